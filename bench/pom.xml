@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.frazil</groupId>
+    <artifactId>frazil</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>frazil-bench</artifactId>
+  <description>Frazil beside Kafka with Iceberg's Connect sink. Never shipped.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.frazil</groupId>
+      <artifactId>frazil-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+  </dependencies>
+</project>
