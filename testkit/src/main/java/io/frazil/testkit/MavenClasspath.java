@@ -1,0 +1,51 @@
+package io.frazil.testkit;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The classpath of a child JVM, which Maven resolves on first use from a POM of its own. So these
+ * programs share no versions with Frazil, and a build that starts none of them downloads none.
+ */
+public final class MavenClasspath {
+  private static final String GOAL =
+      "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath";
+
+  private MavenClasspath() {}
+
+  /** Resolves the POM that is the resource {@code pomResource} beside {@code owner}. */
+  public static synchronized String resolve(Class<?> owner, String pomResource) {
+    try {
+      byte[] pom = Checkout.resource(owner, pomResource);
+      Path cached = Checkout.cache("classpaths").resolve(UUID.nameUUIDFromBytes(pom) + ".txt");
+      if (!Files.exists(cached) || !allPresent(Files.readString(cached))) {
+        Files.move(runMaven(pom), cached, StandardCopyOption.ATOMIC_MOVE);
+      }
+      return Files.readString(cached);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot resolve " + pomResource, e);
+    }
+  }
+
+  private static Path runMaven(byte[] pom) throws IOException {
+    Path directory = Checkout.newWorkDirectory("maven");
+    Files.write(directory.resolve("pom.xml"), pom);
+    Path output = directory.resolve("classpath.txt");
+    ChildProcess.run(
+        new ProcessBuilder(
+                "mvn", "-B", GOAL, "-DincludeScope=runtime", "-Dmdep.outputFile=" + output)
+            .directory(directory.toFile()),
+        directory.resolve("maven.log"));
+    return output;
+  }
+
+  private static boolean allPresent(String classpath) {
+    return Stream.of(classpath.split(File.pathSeparator, -1)).map(Path::of).allMatch(Files::exists);
+  }
+}
