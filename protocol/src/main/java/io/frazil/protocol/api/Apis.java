@@ -1,0 +1,79 @@
+package io.frazil.protocol.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
+import org.apache.kafka.common.message.ApiMessageType.ListenerType;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.AbstractRequest;
+import org.apache.kafka.common.requests.ApiVersionsRequest;
+
+/** The handlers of a broker. Exactly these are advertised. Register all before serving. */
+public final class Apis {
+  private final Map<ApiKeys, ApiHandler<AbstractRequest>> handlers = new EnumMap<>(ApiKeys.class);
+  private final String clusterId;
+  private final IntSupplier brokerId;
+
+  /** The ids let a client find out that an address now belongs to another broker. */
+  public Apis(String clusterId, IntSupplier brokerId) {
+    this.clusterId = clusterId;
+    this.brokerId = brokerId;
+    register(
+        ApiKeys.API_VERSIONS,
+        ApiVersionsRequest.class,
+        request -> completedFuture(versions(request.body())));
+  }
+
+  public <T extends AbstractRequest> void register(
+      ApiKeys api, Class<T> type, ApiHandler<T> handler) {
+    if (handlers.putIfAbsent(api, request -> handler.handle(request.as(type))) != null) {
+      throw new IllegalStateException(api.name + " already has a handler.");
+    }
+  }
+
+  public Set<ApiKeys> served() {
+    return Collections.unmodifiableSet(handlers.keySet());
+  }
+
+  /** Calls the handler of one of the {@link #served()} APIs. */
+  public CompletableFuture<? extends ApiMessage> handle(Request<AbstractRequest> request) {
+    try {
+      return requireNonNull(handlers.get(request.body().apiKey())).handle(request);
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private ApiVersionsResponseData versions(ApiVersionsRequest request) {
+    if (request.hasUnsupportedRequestVersion()) {
+      return request.getErrorResponse(0, Errors.UNSUPPORTED_VERSION.exception()).data();
+    }
+    var reply = new ApiVersionsResponseData();
+    if (!request.isValid()) {
+      return reply.setErrorCode(Errors.INVALID_REQUEST.code());
+    }
+    if (expectsAnotherBroker(request.data())) {
+      return reply.setErrorCode(Errors.REBOOTSTRAP_REQUIRED.code());
+    }
+    for (ApiKeys api : handlers.keySet()) {
+      // This lists Produce from version 0, as Kafka does, or older librdkafka stops compressing.
+      api.toApiVersionForApiResponse(false, ListenerType.BROKER).ifPresent(reply.apiKeys()::add);
+    }
+    return reply;
+  }
+
+  private boolean expectsAnotherBroker(ApiVersionsRequestData request) {
+    return request.clusterId() != null
+        && !(request.clusterId().equals(clusterId) && request.nodeId() == brokerId.getAsInt());
+  }
+}

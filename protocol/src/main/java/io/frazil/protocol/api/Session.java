@@ -1,0 +1,33 @@
+package io.frazil.protocol.api;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+
+/** What the requests of one connection share. */
+public final class Session {
+  private final KafkaPrincipal principal;
+  private final ScheduledExecutorService eventLoop;
+  private final Map<Class<?>, Object> states = new HashMap<>();
+
+  public Session(KafkaPrincipal principal, ScheduledExecutorService eventLoop) {
+    this.principal = principal;
+    this.eventLoop = eventLoop;
+  }
+
+  public KafkaPrincipal principal() {
+    return principal;
+  }
+
+  /** The one thread on which this connection's handlers are called. Nothing may block it. */
+  public ScheduledExecutorService eventLoop() {
+    return eventLoop;
+  }
+
+  /** A handler's own state for this connection, made on first use. Call on the event loop. */
+  public <T> T state(Class<T> type, Supplier<T> initial) {
+    return type.cast(states.computeIfAbsent(type, unused -> initial.get()));
+  }
+}
