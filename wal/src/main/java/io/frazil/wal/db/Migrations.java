@@ -1,0 +1,58 @@
+package io.frazil.wal.db;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.MigrationState;
+import org.flywaydb.core.api.exception.FlywayValidateException;
+
+/** Brings a database's tables to the version of this broker. */
+final class Migrations {
+  private static final String OWN_LOCATION = "classpath:io/frazil/wal/migration";
+
+  private Migrations() {}
+
+  static void apply(Engine engine, List<String> otherLocations) {
+    Flyway flyway =
+        Flyway.configure()
+            .loggers("slf4j")
+            .dataSource(engine.migrationConnections())
+            .locations(
+                Stream.concat(Stream.of(OWN_LOCATION), otherLocations.stream())
+                    .distinct()
+                    .toArray(String[]::new))
+            .placeholders(engine.columnTypes())
+            // By default Flyway accepts a database that a newer version has migrated.
+            .ignoreMigrationPatterns(new String[0])
+            .skipDefaultCallbacks(true)
+            .group(true)
+            .load();
+    try {
+      engine.migrateAlone(flyway::migrate);
+    } catch (FlywayValidateException e) {
+      refuseIfNewer(engine, flyway.info().applied());
+      throw cannotOpen(engine, e);
+    } catch (FlywayException | SQLException e) {
+      throw cannotOpen(engine, e);
+    }
+  }
+
+  private static void refuseIfNewer(Engine engine, MigrationInfo[] applied) {
+    for (MigrationInfo migration : applied) {
+      if (migration.getState() == MigrationState.FUTURE_SUCCESS) {
+        throw new DatabaseException(
+            "A newer Frazil has migrated %s to version %s, which this one does not know. Upgrade this broker."
+                .formatted(engine.description(), migration.getVersion()));
+      }
+    }
+  }
+
+  private static DatabaseException cannotOpen(Engine engine, Exception cause) {
+    return new DatabaseException(
+        "Cannot open %s (metadata.url): %s".formatted(engine.description(), cause.getMessage()),
+        cause);
+  }
+}

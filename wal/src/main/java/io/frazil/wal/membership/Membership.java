@@ -1,0 +1,129 @@
+package io.frazil.wal.membership;
+
+import io.frazil.wal.db.Database;
+import io.frazil.wal.membership.MemberTable.Row;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This broker's place in the cluster. Call {@link #runOnce} every {@link #HEARTBEAT_INTERVAL}, on a
+ * thread that nothing else holds up.
+ *
+ * <p>Silence is counted in our own successful heartbeats, not in time. So skewed clocks, a pause of
+ * this process and an outage of the database evict nobody.
+ */
+public final class Membership implements AutoCloseable {
+  public static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(1);
+
+  /** A member is evicted once we have seen it unchanged this many times in a row. */
+  public static final int MISSED_HEARTBEATS = 5;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+
+  private final Database database;
+  private final MemberTable table;
+  private final BrokerAddress address;
+  private volatile Member self;
+  private volatile List<Member> live;
+  private Map<Row, Integer> missedHeartbeats = Map.of();
+  private boolean left;
+
+  private Membership(Database database, BrokerAddress address) {
+    this.database = database;
+    this.table = new MemberTable(database);
+    this.address = address;
+    this.self = database.write(this::replacePredecessors);
+    this.live = database.read(table::all).stream().map(Row::member).toList();
+  }
+
+  /** Joins the cluster, and takes over at once from an earlier run of this broker. */
+  public static Membership join(Database database, BrokerAddress address) {
+    return new Membership(database, address);
+  }
+
+  private Member replacePredecessors(Handle handle) {
+    for (Row row : table.all(handle)) {
+      boolean sameAddress =
+          row.member().host().equals(address.host()) && row.member().port() == address.port();
+      if (sameAddress || (database.isExclusive() && !isOurSession(row))) {
+        table.evict(handle, row);
+      }
+    }
+    return table.insert(handle, address);
+  }
+
+  private boolean isOurSession(Row row) {
+    return row.sessionId().equals(database.sessionId());
+  }
+
+  /** This broker. The token changes when it rejoins after an eviction, and the id may. */
+  public Member self() {
+    return self;
+  }
+
+  /** The members as of the last heartbeat, by broker id. */
+  public List<Member> live() {
+    return live;
+  }
+
+  /**
+   * Keeps the member from being evicted until the transaction ends.
+   *
+   * @throws FencedException if it is a member no longer
+   */
+  public void check(Handle transaction, long token) {
+    if (!table.exists(transaction, token, database.forKeyShare())) {
+      throw new FencedException(
+          "Membership %d has ended: the broker left, was replaced, or was silent for too long."
+              .formatted(token));
+    }
+  }
+
+  /** Whether the token is still a member's. Takes no lock; a false answer is final. */
+  public boolean isLive(Handle handle, long token) {
+    return table.exists(handle, token, "");
+  }
+
+  /** Sends a heartbeat, rejoins if this broker was evicted, and evicts those that fell silent. */
+  public synchronized void runOnce() {
+    if (left) {
+      return;
+    }
+    if (!database.write(handle -> table.beat(handle, self.token()))) {
+      self = database.write(handle -> table.insert(handle, address));
+      LOG.warn("This broker was evicted from the cluster, and has rejoined as {}", self);
+    }
+    Map<Row, Integer> missed = new HashMap<>();
+    List<Row> rows = database.read(table::all);
+    for (Row row : rows) {
+      // A heartbeat changes the row, which starts its count again.
+      int count = missedHeartbeats.getOrDefault(row, -1) + 1;
+      if (count >= MISSED_HEARTBEATS && database.write(handle -> table.evict(handle, row))) {
+        LOG.warn("Evicted {}, which missed {} heartbeats", row.member(), count);
+      } else {
+        missed.put(row, count);
+      }
+    }
+    missedHeartbeats = missed;
+    live = rows.stream().filter(missed::containsKey).map(Row::member).toList();
+  }
+
+  /** Leaves the cluster, which frees this broker's leases at once. */
+  @Override
+  public synchronized void close() {
+    if (left) {
+      return;
+    }
+    left = true;
+    try {
+      database.useWrite(handle -> table.delete(handle, self.token()));
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot leave the cluster; the others will evict this broker: {}", e.toString());
+    }
+  }
+}
