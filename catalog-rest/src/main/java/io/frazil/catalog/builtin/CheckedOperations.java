@@ -1,0 +1,75 @@
+package io.frazil.catalog.builtin;
+
+import java.util.List;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.jdbc.UncheckedInterruptedException;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a commit that would send the table's files out of the warehouse, and reports one that may
+ * have landed as unknown, so that nobody cleans up after it.
+ */
+record CheckedOperations(TableOperations delegate, TableIdentifier table, Warehouse warehouse)
+    implements TableOperations {
+  private static final List<String> LOCATION_PROPERTIES =
+      List.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION);
+
+  @Override
+  public void commit(@Nullable TableMetadata base, TableMetadata metadata) {
+    if (base == null) {
+      Names.check(table);
+    }
+    warehouse.confine(metadata.location());
+    for (String property : LOCATION_PROPERTIES) {
+      warehouse.confine(metadata.property(property, metadata.location()));
+    }
+    try {
+      delegate.commit(base, metadata);
+    } catch (UncheckedSQLException | UncheckedInterruptedException e) {
+      throw new CommitStateUnknownException(e);
+    }
+    try {
+      // Callers read the table back next. "No such table" from there would pass for a refusal.
+      delegate.refresh();
+    } catch (RuntimeException e) {
+      throw new CommitStateUnknownException(e);
+    }
+  }
+
+  @Override
+  public TableMetadata current() {
+    return delegate.current();
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return delegate.refresh();
+  }
+
+  @Override
+  public FileIO io() {
+    return delegate.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return delegate.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return delegate.locationProvider();
+  }
+
+  @Override
+  public TableOperations temp(TableMetadata uncommitted) {
+    return delegate.temp(uncommitted);
+  }
+}

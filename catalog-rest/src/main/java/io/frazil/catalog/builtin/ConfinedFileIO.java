@@ -1,0 +1,42 @@
+package io.frazil.catalog.builtin;
+
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+
+/**
+ * Refuses every location outside the warehouse. Clients choose locations in many ways, down to the
+ * entries of a manifest, so the check stands where all of them end.
+ */
+record ConfinedFileIO(FileIO files, Warehouse warehouse) implements FileIO {
+  @Override
+  public InputFile newInputFile(String location) {
+    return files.newInputFile(warehouse.confine(location));
+  }
+
+  @Override
+  public InputFile newInputFile(String location, long length) {
+    return files.newInputFile(warehouse.confine(location), length);
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return files.newOutputFile(warehouse.confine(location));
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    files.deleteFile(warehouse.confine(location));
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return files.properties();
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

@@ -1,0 +1,2 @@
+/** The client of an outside Iceberg REST catalog. */
+package io.frazil.catalog.connect;
