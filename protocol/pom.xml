@@ -41,5 +41,10 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.frazil</groupId>
+      <artifactId>frazil-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -83,6 +83,14 @@ public record RequestFrame(int correlationId, AbstractRequest body) {
       return super.readUnsignedVarint();
     }
 
+    @Override
+    public ByteBuffer readByteBuffer(int length) {
+      if (length > remaining()) {
+        throw new BufferUnderflowException();
+      }
+      return super.readByteBuffer(length);
+    }
+
     private void count() {
       if (++fields > MAX_FIELDS) {
         throw new BadFrameException("it has over %d fields".formatted(MAX_FIELDS));
