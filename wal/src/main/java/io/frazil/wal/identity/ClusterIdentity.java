@@ -128,8 +128,7 @@ public final class ClusterIdentity implements AutoCloseable {
   private synchronized void verify(boolean checkpointDue) {
     boolean trusted = problem.isEmpty() && checkpointed >= 0;
     try {
-      long commits = database.read(this::currentState).commits();
-      if (!trusted || (checkpointDue && commits > checkpointed)) {
+      if (!trusted || (hasNewCommits() && checkpointDue)) {
         compareWithStore();
       }
       if (!trusted && problem.isPresent()) {
@@ -149,23 +148,28 @@ public final class ClusterIdentity implements AutoCloseable {
     }
   }
 
+  private boolean hasNewCommits() {
+    return observe().commits() > checkpointed;
+  }
+
   private void compareWithStore() {
     comparedAt = clock.instant();
     // The store is read first: read second, it could be ahead by another broker's checkpoint.
     Optional<Checkpoint> stored = store.getAll(Checkpoint.KEY).map(Checkpoint::parse);
-    stored
-        .filter(checkpoint -> checkpoint.clusterId().equals(clusterId))
-        .ifPresent(checkpoint -> reached.accumulateAndGet(checkpoint.commits(), Math::max));
-    Checkpoint current = database.read(this::currentState);
     if (stored.isEmpty()) {
-      requireBothUnused(current);
-    } else if (!stored.get().clusterId().equals(clusterId)) {
-      throw Mismatches.foreignStore(current, stored.get());
+      requireBothUnused(observe());
+    } else if (stored.get().clusterId().equals(clusterId)) {
+      reached.accumulateAndGet(stored.get().commits(), Math::max);
+    } else {
+      throw Mismatches.foreignStore(observe(), stored.get());
     }
-    if (!stored.equals(Optional.of(current))) {
-      store.put(Checkpoint.KEY, current.toBytes());
+    // Saved even if the database has fallen behind it, so that a restart refuses that database too.
+    Checkpoint known = new Checkpoint(clusterId, reached.get());
+    if (!stored.equals(Optional.of(known))) {
+      store.put(Checkpoint.KEY, known.toBytes());
     }
-    checkpointed = current.commits();
+    checkpointed = known.commits();
+    observe();
   }
 
   private void requireBothUnused(Checkpoint current) {
@@ -181,6 +185,13 @@ public final class ClusterIdentity implements AutoCloseable {
     }
   }
 
+  /** Reads outside any transaction, so that no commit is remembered which may yet roll back. */
+  private Checkpoint observe() {
+    Checkpoint state = database.read(this::currentState);
+    reached.accumulateAndGet(state.commits(), Math::max);
+    return state;
+  }
+
   private Checkpoint currentState(Handle handle) {
     long expected = reached.get();
     Checkpoint state =
@@ -190,7 +201,6 @@ public final class ClusterIdentity implements AutoCloseable {
     if (state.commits() < expected) {
       throw Mismatches.databaseBehind(state.commits(), expected);
     }
-    reached.accumulateAndGet(state.commits(), Math::max);
     return state;
   }
 

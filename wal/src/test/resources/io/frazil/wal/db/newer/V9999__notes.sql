@@ -1,0 +1,4 @@
+CREATE TABLE notes (
+  id   ${autoId},
+  body ${blob}
+);
