@@ -16,12 +16,16 @@ public final class RestEndpoint {
   private static final Logger LOG = LoggerFactory.getLogger(RestEndpoint.class);
 
   /**
+   * What a client sent.
+   *
    * @param path from {@code /v1} on, still percent-encoded
    * @param query decoded
    */
   public record Request(String method, String path, Map<String, String> query, String body) {}
 
   /**
+   * What to send back.
+   *
    * @param json empty with status 204
    */
   public record Reply(int status, String json) {
