@@ -29,7 +29,8 @@ public final class Checkout {
     }
   }
 
-  static byte[] resource(Class<?> owner, String name) throws IOException {
+  /** The content of the resource {@code name} beside {@code owner}. */
+  public static byte[] resource(Class<?> owner, String name) throws IOException {
     try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream(name), name)) {
       return in.readAllBytes();
     }

@@ -1,0 +1,158 @@
+package io.frazil.bench;
+
+import io.frazil.bench.load.ShopEvents;
+import io.frazil.bench.measure.Cost;
+import io.frazil.bench.measure.CostExperiment;
+import io.frazil.bench.measure.FreshnessExperiment;
+import io.frazil.bench.report.Report;
+import io.frazil.bench.system.Frazil;
+import io.frazil.bench.system.KafkaWithConnect;
+import io.frazil.bench.system.SystemUnderTest;
+import io.frazil.bench.system.Tuning;
+import io.frazil.testkit.Checkout;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.apache.kafka.common.utils.Utils;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs the experiments one after another, each on fresh servers, and prints their figures. */
+@Command(
+    name = "bench/run",
+    description = "Runs Frazil and Kafka with Iceberg's Connect sink in turn on the same load.",
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true,
+    sortOptions = false)
+public final class Bench implements Callable<Integer> {
+  private enum Part {
+    FRAZIL,
+    PEER,
+    FRESHNESS
+  }
+
+  @Option(names = "--only", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}.")
+  private Set<Part> parts = EnumSet.allOf(Part.class);
+
+  @Option(names = "--records", description = "Records to measure.")
+  private long records = 10_000_000;
+
+  @Option(names = "--warm-up", description = "Records to send before those.")
+  private long warmUpRecords = 3_000_000;
+
+  @Option(names = "--rate", description = "Records per second, or 0 for full speed.")
+  private int recordsPerSecond = 0;
+
+  @Option(names = "--aftermath", description = "Seconds to go on counting after the last commit.")
+  private int aftermathSeconds = 90;
+
+  @Option(names = "--partitions", description = "Partitions of the topic.")
+  private int partitions = 4;
+
+  @Option(names = "--seed", description = "Seed of the records.")
+  private long seed = 1;
+
+  @Option(names = "--steady-rate", description = "Records per second while freshness is timed.")
+  private int steadyRecordsPerSecond = 20_000;
+
+  @Option(names = "--steady-seconds", description = "How long freshness is timed.")
+  private int steadySeconds = 60;
+
+  @Option(names = "--producer-set", paramLabel = "KEY=VALUE", description = "A producer setting.")
+  private Map<String, String> producerSettings = new LinkedHashMap<>();
+
+  @Option(names = "--frazil-set", paramLabel = "KEY=VALUE", description = "A broker setting.")
+  private Map<String, String> frazilSettings = new LinkedHashMap<>();
+
+  @Option(names = "--frazil-jvm", paramLabel = "OPTION", description = "An option for its JVM.")
+  private List<String> frazilJvmOptions = new ArrayList<>();
+
+  @Option(names = "--peer-set", paramLabel = "KEY=VALUE", description = "A setting of the sink.")
+  private Map<String, String> peerSettings = new LinkedHashMap<>();
+
+  @Option(names = "--peer-jvm", paramLabel = "OPTION", description = "An option for both its JVMs.")
+  private List<String> peerJvmOptions = new ArrayList<>();
+
+  private Bench() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    System.out.println(Report.machine());
+    Tuning frazil = new Tuning(frazilSettings, frazilJvmOptions);
+    Tuning peer = new Tuning(peerSettings, peerJvmOptions);
+    Map<String, Cost> costs = new LinkedHashMap<>();
+    if (parts.contains(Part.FRAZIL)) {
+      costs.put("Frazil", cost(Part.FRAZIL, directory -> new Frazil(directory, frazil)));
+    }
+    if (parts.contains(Part.PEER)) {
+      costs.put(
+          "Kafka + Connect", cost(Part.PEER, directory -> new KafkaWithConnect(directory, peer)));
+    }
+    if (!costs.isEmpty()) {
+      System.out.println(Report.costs(costs));
+    }
+    if (parts.contains(Part.FRESHNESS)) {
+      System.out.println(freshness(frazil));
+    }
+    return 0;
+  }
+
+  private Cost cost(Part part, Function<Path, SystemUnderTest> start)
+      throws IOException, InterruptedException {
+    CostExperiment experiment =
+        new CostExperiment(
+            new ShopEvents(seed),
+            producerSettings,
+            partitions,
+            warmUpRecords,
+            records,
+            recordsPerSecond,
+            Duration.ofSeconds(aftermathSeconds));
+    try (Workplace workplace = Workplace.of(part);
+        SystemUnderTest system = start.apply(workplace.directory())) {
+      return experiment.run(system);
+    }
+  }
+
+  private String freshness(Tuning tuning) throws IOException {
+    FreshnessExperiment experiment =
+        new FreshnessExperiment(
+            new ShopEvents(seed),
+            producerSettings,
+            partitions,
+            steadyRecordsPerSecond,
+            Duration.ofSeconds(steadySeconds));
+    try (Workplace workplace = Workplace.of(Part.FRESHNESS);
+        Frazil system = new Frazil(workplace.directory(), tuning)) {
+      return Report.freshness(system.timeUntilReady(), experiment.run(system));
+    }
+  }
+
+  /** The directory of one run. Its logs and profiles are kept, and its gigabytes are not. */
+  private record Workplace(Path directory) implements AutoCloseable {
+    static Workplace of(Part part) {
+      Path directory = Checkout.newWorkDirectory("bench");
+      System.err.println("Running " + part + " in " + directory);
+      return new Workplace(directory);
+    }
+
+    @Override
+    public void close() throws IOException {
+      Utils.delete(directory.resolve("data").toFile());
+    }
+  }
+}

@@ -1,0 +1,9 @@
+package io.frazil.bench.load;
+
+import java.util.function.Supplier;
+
+/** A shape of records. */
+public interface Load {
+  /** An endless stream of JSON values, the same at every call. */
+  Supplier<byte[]> values();
+}

@@ -1,0 +1,86 @@
+package io.frazil.bench.load;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** One idempotent lz4 producer that sends a load's values, in order and without keys. */
+public final class Sender implements AutoCloseable {
+  /** As a rate: as fast as the server takes them. */
+  public static final int UNPACED = 0;
+
+  private final Map<String, Object> connection;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final Supplier<byte[]> values;
+  private volatile @Nullable Exception failure;
+  private long valueBytes;
+
+  /**
+   * Connects a producer.
+   *
+   * @param connection the client settings that reach the server
+   * @param overrides producer settings to use instead of the benchmark's own
+   */
+  public Sender(Map<String, String> connection, Map<String, String> overrides, Load load) {
+    this.connection = Map.copyOf(connection);
+    Map<String, Object> settings = new HashMap<>(connection);
+    settings.put("enable.idempotence", true);
+    settings.put("compression.type", "lz4");
+    settings.put("batch.size", 256 * 1024);
+    settings.put("linger.ms", 50);
+    settings.putAll(overrides);
+    producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    values = load.values();
+  }
+
+  public void createTopic(String topic, int partitions) {
+    try (Admin admin = Admin.create(connection)) {
+      NewTopic request = new NewTopic(topic, partitions, (short) 1);
+      admin.createTopics(List.of(request)).all().toCompletionStage().toCompletableFuture().join();
+    }
+  }
+
+  /** Sends the next values, and returns once all are acknowledged. */
+  public void send(String topic, long records, int recordsPerSecond) {
+    Callback noteFailure =
+        (metadata, exception) -> {
+          if (exception != null) {
+            failure = exception;
+          }
+        };
+    long start = System.nanoTime();
+    for (long sent = 0; sent < records && failure == null; sent++) {
+      if (recordsPerSecond != UNPACED) {
+        long due = start + TimeUnit.SECONDS.toNanos(sent) / recordsPerSecond;
+        LockSupport.parkNanos(due - System.nanoTime());
+      }
+      byte[] value = values.get();
+      valueBytes += value.length;
+      var unused = producer.send(new ProducerRecord<>(topic, value), noteFailure);
+    }
+    producer.flush();
+    if (failure != null) {
+      throw new IllegalStateException("A record for " + topic + " was refused", failure);
+    }
+  }
+
+  /** The size of all values sent so far, before compression. */
+  public long valueBytes() {
+    return valueBytes;
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+  }
+}

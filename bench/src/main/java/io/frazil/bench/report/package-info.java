@@ -1,0 +1,2 @@
+/** Figures as Markdown tables. */
+package io.frazil.bench.report;

@@ -1,0 +1,53 @@
+package io.frazil.bench.system;
+
+import io.frazil.testkit.ChildProcess;
+import io.frazil.testkit.FrazilProcess;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.catalog.Catalog;
+
+/** The packaged distribution at its defaults: a directory, SQLite and the built-in catalog. */
+public final class Frazil implements SystemUnderTest {
+  private final FrazilProcess broker;
+  private final Duration timeUntilReady;
+  private final Catalog catalog;
+
+  public Frazil(Path directory, Tuning tuning) {
+    broker = FrazilProcess.launch(directory, tuning.settings(), tuning.jvmOptions());
+    long launched = System.nanoTime();
+    broker.awaitReady();
+    timeUntilReady = Duration.ofNanos(System.nanoTime() - launched);
+    catalog = CatalogClients.open(Map.of("type", "rest", "uri", broker.catalogUrl().toString()));
+  }
+
+  public Duration timeUntilReady() {
+    return timeUntilReady;
+  }
+
+  @Override
+  public Map<String, String> connection() {
+    return Map.of("bootstrap.servers", broker.bootstrapServers());
+  }
+
+  @Override
+  public void startTable(String topic) {
+    // Every topic has one.
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public List<ChildProcess> servers() {
+    return List.of(broker.process());
+  }
+
+  @Override
+  public void close() {
+    broker.process().stop();
+  }
+}

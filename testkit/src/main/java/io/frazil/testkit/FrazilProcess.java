@@ -1,0 +1,91 @@
+package io.frazil.testkit;
+
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A broker run from the packaged distribution, which keeps its ports and data across restarts. */
+public final class FrazilProcess implements AutoCloseable {
+  private static final Path LAUNCHER = Checkout.root().resolve("broker/target/frazil/bin/frazil");
+
+  private final int kafkaPort = Ports.free();
+  private final int httpPort = Ports.free();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Path directory;
+  private final ProcessBuilder command;
+  private volatile ChildProcess process;
+
+  private FrazilProcess(Path directory, Map<String, String> settings, List<String> jvmOptions) {
+    this.directory = directory;
+    Map<String, String> all = new TreeMap<>(settings);
+    all.putIfAbsent("listeners", "PLAINTEXT://" + bootstrapServers());
+    all.putIfAbsent("http.listener", httpUrl().toString());
+    List<String> words = new ArrayList<>(List.of(LAUNCHER.toString(), "start"));
+    all.forEach((key, value) -> words.addAll(List.of("--set", key + "=" + value)));
+    command = new ProcessBuilder(words).directory(directory.toFile());
+    command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    command.environment().put("JAVA_OPTS", String.join(" ", jvmOptions));
+    process = launch();
+  }
+
+  /** Launches a broker in {@code directory}, which gets its data and its log. It does not wait. */
+  public static FrazilProcess launch(
+      Path directory, Map<String, String> settings, List<String> jvmOptions) {
+    return new FrazilProcess(directory, settings, jvmOptions);
+  }
+
+  /** Waits until the broker says that it is ready. */
+  public FrazilProcess awaitReady() {
+    process.await("Frazil is ready", this::isReady);
+    return this;
+  }
+
+  /** Kills the broker unless it has ended, and launches it again. It does not wait. */
+  public void relaunch() {
+    process.close();
+    process = launch();
+  }
+
+  /** The present run of the broker. Its log holds the earlier runs too. */
+  public ChildProcess process() {
+    return process;
+  }
+
+  public String bootstrapServers() {
+    return "127.0.0.1:" + kafkaPort;
+  }
+
+  public URI httpUrl() {
+    return URI.create("http://127.0.0.1:" + httpPort);
+  }
+
+  /** The built-in REST catalog. */
+  public URI catalogUrl() {
+    return httpUrl().resolve("/iceberg");
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+
+  private ChildProcess launch() {
+    return ChildProcess.start(command, directory.resolve("frazil.log"));
+  }
+
+  private boolean isReady() {
+    return Ports.isListening(httpPort)
+        && http.sendAsync(
+                HttpRequest.newBuilder(httpUrl().resolve("/health/ready")).build(),
+                BodyHandlers.discarding())
+            .handle((response, failure) -> failure == null && response.statusCode() == 200)
+            .join();
+  }
+}
