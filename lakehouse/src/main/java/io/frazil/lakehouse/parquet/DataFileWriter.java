@@ -1,0 +1,161 @@
+package io.frazil.lakehouse.parquet;
+
+import io.frazil.lakehouse.column.RowBuffer;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.util.PropertyUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes rows into new data files of a table, on one thread and in bounded memory. It commits
+ * nothing.
+ *
+ * <pre>{@code
+ * try (var writer = new DataFileWriter(table, schema)) {
+ *   decodeInto(writer.rows());
+ *   return writer.finish();
+ * }
+ * }</pre>
+ *
+ * <p>Each time the buffer fills, it becomes one row group for each partition in it. A partition
+ * normally gets one file; when rows are spread widely, files are closed early.
+ */
+public final class DataFileWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DataFileWriter.class);
+
+  private static final long BUFFER_BYTES = 40L << 20;
+  private static final int MAX_OPEN_FILES = 32;
+
+  /** Each takes about 1 KiB of footer in memory. */
+  private static final int MAX_OPEN_CHUNKS = 12_000;
+
+  private final RowBuffer rows;
+  private final FileLayout layout;
+  private final Partitioner partitioner;
+  private final PageCompressor compressor;
+  private final ChunkEncoder encoder;
+  private final NewFiles newFiles;
+  private final long targetFileBytes;
+  private final Map<Partitioner.Key, OpenFile> open = new LinkedHashMap<>();
+  private final List<DataFile> finished = new ArrayList<>();
+  private boolean failed;
+
+  /**
+   * Follows the table's current partition spec, location and write properties.
+   *
+   * @param schema a schema that the table has committed
+   */
+  public DataFileWriter(Table table, Schema schema) {
+    this(table, schema, BUFFER_BYTES);
+  }
+
+  DataFileWriter(Table table, Schema schema, long bufferBytes) {
+    this.rows = new RowBuffer(schema, bufferBytes, this::drain);
+    this.layout = FileLayout.of(table, schema, rows.newReaders());
+    this.partitioner = new Partitioner(layout.spec(), layout.columns());
+    this.compressor = new PageCompressor(table.properties());
+    this.encoder = new ChunkEncoder(compressor);
+    this.newFiles = new NewFiles(table);
+    this.targetFileBytes =
+        PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+  }
+
+  /** Where to put the rows. Ending or dropping one may write to the store, and so may fail. */
+  public RowBuffer rows() {
+    return rows;
+  }
+
+  /** Completes the files, which are then the caller's. There are none if there were no rows. */
+  public List<DataFile> finish() {
+    rows.flush();
+    attempt(() -> finishFiles(List.copyOf(open.keySet())));
+    finished.forEach(file -> newFiles.keep(file.location()));
+    return List.copyOf(finished);
+  }
+
+  /** Unless {@link #finish()} succeeded, deletes whatever was written. */
+  @Override
+  public void close() {
+    compressor.close();
+    for (OpenFile file : open.values()) {
+      try {
+        file.abandon();
+      } catch (IOException | RuntimeException e) {
+        LOG.debug("An abandoned file did not close.", e);
+      }
+    }
+    open.clear();
+    newFiles.deleteUnclaimed();
+  }
+
+  private void drain(RowBuffer buffer) {
+    attempt(() -> write(partitioner.split(buffer.rowCount())));
+  }
+
+  private void write(Map<Partitioner.Key, RowRanges> partitions) throws IOException {
+    // Rows mostly move on through time, so a partition that got none is probably complete.
+    finishFiles(open.keySet().stream().filter(key -> !partitions.containsKey(key)).toList());
+    for (Map.Entry<Partitioner.Key, RowRanges> partition : partitions.entrySet()) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException("Interrupted while writing data files.");
+      }
+      OpenFile file = fileFor(partition.getKey());
+      file.writeRowGroup(partition.getValue(), encoder);
+      if (file.sizeInBytes() >= targetFileBytes
+          || open.size() > MAX_OPEN_FILES
+          || open.values().stream().mapToInt(OpenFile::chunkCount).sum() > MAX_OPEN_CHUNKS) {
+        finishFiles(List.of(partition.getKey()));
+      }
+    }
+  }
+
+  private OpenFile fileFor(Partitioner.Key partition) throws IOException {
+    OpenFile file = open.get(partition);
+    if (file == null) {
+      OutputFile output = newFiles.create(layout.spec(), partition);
+      // The name is random, so asking the store whether it is taken would waste a request.
+      file = new OpenFile(layout, partition, output.location(), output.createOrOverwrite());
+      open.put(partition, file);
+    }
+    return file;
+  }
+
+  private void finishFiles(List<Partitioner.Key> partitions) throws IOException {
+    for (Partitioner.Key partition : partitions) {
+      finished.add(fileFor(partition).finish());
+      open.remove(partition);
+    }
+  }
+
+  /** A failure leaves some rows written and some not, so nothing may follow it. */
+  private void attempt(Step step) {
+    if (failed) {
+      throw new IllegalStateException("An earlier write failed. Start again with a new writer.");
+    }
+    failed = true;
+    try {
+      step.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write a data file: " + e.getMessage(), e);
+    }
+    failed = false;
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+}
