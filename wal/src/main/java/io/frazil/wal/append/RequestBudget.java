@@ -1,0 +1,32 @@
+package io.frazil.wal.append;
+
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * Spaces uploads to a rate, and lets a broker that was idle spend half a second's worth at once.
+ */
+final class RequestBudget {
+  private final LongSupplier nanoTime;
+  private final long intervalNanos;
+  private final long savingsNanos;
+  private long nextAt;
+
+  RequestBudget(int perSecond, LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+    this.intervalNanos = TimeUnit.SECONDS.toNanos(1) / perSecond;
+    this.savingsNanos = intervalNanos * ((perSecond - 1) / 2);
+    this.nextAt = nanoTime.getAsLong() - savingsNanos;
+  }
+
+  long nanosUntilAllowed() {
+    return Math.max(0, nextAt - nanoTime.getAsLong());
+  }
+
+  /** Counts an upload. One that could not wait leaves no debt beyond a single interval. */
+  void spend() {
+    long now = nanoTime.getAsLong();
+    long saved = Math.max(0, Math.min(savingsNanos, now - nextAt));
+    nextAt = now - saved + intervalNanos;
+  }
+}

@@ -1,0 +1,152 @@
+package io.frazil.wal.append;
+
+import io.frazil.wal.format.ObjectKind;
+import io.frazil.wal.identity.ClusterIdentity;
+import io.frazil.wal.membership.Member;
+import io.frazil.wal.membership.Membership;
+import io.frazil.wal.topic.Topics;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers appends into objects, and decides when each is uploaded: at once if the broker was idle
+ * or the object is full, and otherwise when the request budget allows. Thread-safe.
+ *
+ * <p>It takes whatever it is given. Callers bound the bytes that they have in flight.
+ */
+public final class WalWriter implements AutoCloseable {
+  /** Long enough for the other partitions of the same request to join the first. */
+  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  private static final int MAX_REMOTE_OBJECTS_IN_FLIGHT = 8;
+
+  /** What an object needs to know of the cluster. */
+  public record Cluster(Topics topics, Membership membership, ClusterIdentity identity) {}
+
+  /**
+   * The writer's sources of time and keys.
+   *
+   * @param thread packs objects and runs timers; never waits for I/O
+   */
+  public record Environment(
+      Clock clock,
+      LongSupplier nanoTime,
+      RandomGenerator random,
+      ScheduledExecutorService thread) {}
+
+  private record Gathering(OpenObject object, Member member) {}
+
+  private final AppendConfig config;
+  private final Cluster cluster;
+  private final Environment environment;
+  private final Uploader uploader;
+  private final Committer committer;
+  private final RequestBudget budget;
+
+  private @Nullable Gathering gathering;
+  private int objectsInFlight;
+  private boolean timerSet;
+  private boolean closed;
+  private CompletableFuture<?> lastObject = CompletableFuture.completedFuture(true);
+
+  public WalWriter(
+      AppendConfig config,
+      Cluster cluster,
+      Environment environment,
+      Uploader uploader,
+      Committer committer) {
+    this.config = config;
+    this.cluster = cluster;
+    this.environment = environment;
+    this.uploader = uploader;
+    this.committer = committer;
+    this.budget = new RequestBudget(config.putsPerSecond(), environment.nanoTime());
+  }
+
+  /** Begins the appends of one connection. */
+  public AppendStream newStream() {
+    return new AppendStream(this, cluster.topics());
+  }
+
+  synchronized void add(PendingAppend append) {
+    if (closed) {
+      throw new KafkaStorageException("This broker is shutting down.");
+    }
+    if (gathering == null) {
+      gathering =
+          new Gathering(new OpenObject(environment.clock().millis()), cluster.membership().self());
+    }
+    gathering.object().add(append);
+    flushOrWait(false);
+  }
+
+  private void flushOrWait(boolean hasWaited) {
+    if (gathering == null) {
+      return;
+    }
+    OpenObject object = gathering.object();
+    // A directory gets plain group commit: one object gathers while the one before is synced.
+    boolean hasRoom = objectsInFlight < (config.remoteStore() ? MAX_REMOTE_OBJECTS_IN_FLIGHT : 1);
+    // There the budget saves only CPU, which is not worth stalling a producer for.
+    boolean urgent = !config.remoteStore() && object.holdsUpProducer();
+    if (closed
+        || object.isFull(config.maxObjectBytes())
+        || (hasRoom && (urgent || (hasWaited && budget.nanosUntilAllowed() == 0)))) {
+      flush(object, gathering.member());
+    } else if (hasRoom && !timerSet) {
+      timerSet = true;
+      long delay = Math.max(GATHER_NANOS, budget.nanosUntilAllowed());
+      Future<?> unused = environment.thread().schedule(this::onTimer, delay, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  private synchronized void onTimer() {
+    timerSet = false;
+    flushOrWait(true);
+  }
+
+  private void flush(OpenObject object, Member member) {
+    gathering = null;
+    objectsInFlight++;
+    budget.spend();
+    CompletableFuture<PackedObject> upload =
+        CompletableFuture.supplyAsync(() -> pack(object), environment.thread())
+            .thenCompose(uploader::upload);
+    lastObject = committer.enqueue(object, member, upload).thenRun(this::onSettled);
+  }
+
+  private PackedObject pack(OpenObject object) {
+    Optional<String> problem = cluster.identity().problem();
+    if (problem.isPresent()) {
+      throw new KafkaStorageException("This broker has stopped appending. " + problem.get());
+    }
+    return object.pack(
+        ObjectKind.WAL.newKey(environment.clock(), environment.random()),
+        cluster.identity().clusterId());
+  }
+
+  private synchronized void onSettled() {
+    objectsInFlight--;
+    flushOrWait(false);
+  }
+
+  /** Refuses new appends, and waits until those that it took have succeeded or failed. */
+  @Override
+  public void close() {
+    CompletableFuture<?> drained;
+    synchronized (this) {
+      closed = true;
+      flushOrWait(true);
+      drained = lastObject;
+    }
+    drained.join();
+  }
+}

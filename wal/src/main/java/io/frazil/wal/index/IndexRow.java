@@ -1,0 +1,58 @@
+package io.frazil.wal.index;
+
+import io.frazil.wal.format.Block;
+import io.frazil.wal.format.Footer;
+import io.frazil.wal.format.ObjectKind;
+import io.frazil.wal.format.UnreadableObjectException;
+import io.frazil.wal.topic.PartitionId;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The offsets that one object holds of one partition. The log start may fall inside a row.
+ *
+ * @param endOffset exclusive
+ * @param bytesBefore the size of all that was ever appended to the partition before this row
+ * @param sizeBytes of the batches that have offsets
+ * @param appendedAt by the broker's clock, when the newest of the batches was committed
+ * @param skipped in a WAL object, the places in the partition's block of batches that got no
+ *     offsets; never changed
+ */
+public record IndexRow(
+    long partitionKey,
+    long baseOffset,
+    long endOffset,
+    LogObject object,
+    long bytesBefore,
+    long sizeBytes,
+    long maxTimestamp,
+    long appendedAt,
+    BitSet skipped) {
+
+  /**
+   * The blocks that hold this row, in order.
+   *
+   * @throws UnreadableObjectException if the object has none
+   */
+  public List<Block> blocksIn(Footer footer, PartitionId partition) {
+    List<Block> blocks =
+        footer.blocksOf(partition).stream()
+            .filter(block -> endOf(block) > baseOffset && baseOf(block) < endOffset)
+            .toList();
+    if (blocks.isEmpty()) {
+      throw new UnreadableObjectException(
+          object.key(), "it lacks offset %d of %s".formatted(baseOffset, partition));
+    }
+    return blocks;
+  }
+
+  /** The first offset in one of this row's blocks. */
+  public long baseOf(Block block) {
+    return object.kind() == ObjectKind.WAL ? baseOffset : block.baseOffset();
+  }
+
+  /** The offset after the last in one of this row's blocks. */
+  public long endOf(Block block) {
+    return object.kind() == ObjectKind.WAL ? endOffset : block.endOffset();
+  }
+}

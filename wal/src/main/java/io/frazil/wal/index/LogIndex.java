@@ -1,0 +1,140 @@
+package io.frazil.wal.index;
+
+import io.frazil.wal.topic.OffsetChanges;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.StatementContext;
+
+/** The SQL of objects and index rows. Change a partition's rows only while it is locked. */
+public final class LogIndex {
+  /**
+   * Selects what {@link #fromRow} reads, as {@code i} and {@code o}. Markers have no object, so to
+   * these queries they are gaps. CROSS JOIN fixes SQLite's order of the tables.
+   */
+  public static final String SELECT =
+      """
+      SELECT i.partition_key, i.base_offset, i.end_offset, i.bytes_before, i.size_bytes,
+        i.max_timestamp, i.appended_at, i.skipped,
+        o.object_key, o.tier, o.size_bytes, o.footer_bytes, o.created_at
+      FROM log_index i CROSS JOIN log_objects o
+      WHERE o.object_key = i.object_key
+      """;
+
+  private static final String AFTER = SELECT + "AND i.partition_key = ? AND i.end_offset > ? ";
+
+  private LogIndex() {}
+
+  /**
+   * Records an object, or returns false if it is recorded already. Waits for the outcome of any
+   * other transaction that is recording it.
+   */
+  public static boolean addObject(Handle transaction, LogObject object) {
+    return transaction.execute(
+            """
+            INSERT INTO log_objects (object_key, tier, size_bytes, footer_bytes, created_at)
+            VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING
+            """,
+            object.key(),
+            object.tier(),
+            object.sizeBytes(),
+            object.footerBytes(),
+            object.createdAt())
+        == 1;
+  }
+
+  public static void addRows(Handle transaction, List<IndexRow> rows) {
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            """
+            INSERT INTO log_index (partition_key, base_offset, end_offset, object_key,
+              bytes_before, size_bytes, max_timestamp, appended_at, skipped)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """)) {
+      for (IndexRow row : rows) {
+        batch
+            .bind(0, row.partitionKey())
+            .bind(1, row.baseOffset())
+            .bind(2, row.endOffset())
+            .bind(3, row.object().key())
+            .bind(4, row.bytesBefore())
+            .bind(5, row.sizeBytes())
+            .bind(6, row.maxTimestamp())
+            .bind(7, row.appendedAt())
+            .bind(8, row.skipped().toByteArray())
+            .add();
+      }
+      batch.execute();
+    }
+  }
+
+  /** Moves the end of each partition that has a row in the new object to the end of that row. */
+  public static void advanceEnds(
+      Handle transaction, LogObject object, OffsetChanges.Change change) {
+    transaction.execute(
+        """
+        UPDATE log_partitions
+        SET end_offset = i.end_offset, end_bytes = i.bytes_before + i.size_bytes,
+          changed_by = ?, changed_in = ?
+        FROM log_index i
+        WHERE i.object_key = ? AND i.partition_key = log_partitions.partition_key
+        """,
+        change.writer(),
+        change.version(),
+        object.key());
+  }
+
+  /** The first rows that hold {@code offset} or later ones, in order. */
+  public static List<IndexRow> rowsFrom(Handle handle, long partitionKey, long offset, int limit) {
+    return handle
+        .select(AFTER + "ORDER BY i.end_offset LIMIT " + limit, partitionKey, offset)
+        .map(LogIndex::fromRow)
+        .list();
+  }
+
+  /** From {@code offset} on, the first row with a timestamp of at least {@code timestamp}. */
+  public static Optional<IndexRow> firstReachingTime(
+      Handle handle, long partitionKey, long offset, long timestamp) {
+    return first(
+        handle, "AND i.max_timestamp >= ? ORDER BY i.end_offset", partitionKey, offset, timestamp);
+  }
+
+  /** From {@code offset} on, the first row that ends at least {@code bytes} into the partition. */
+  public static Optional<IndexRow> firstReachingBytes(
+      Handle handle, long partitionKey, long offset, long bytes) {
+    return first(
+        handle,
+        "AND i.bytes_before + i.size_bytes >= ? ORDER BY i.end_offset",
+        partitionKey,
+        offset,
+        bytes);
+  }
+
+  /** From {@code offset} on, the first of the rows with the greatest timestamp. */
+  public static Optional<IndexRow> withMaxTimestamp(Handle handle, long partitionKey, long offset) {
+    return first(handle, "ORDER BY i.max_timestamp DESC, i.end_offset", partitionKey, offset);
+  }
+
+  private static Optional<IndexRow> first(Handle handle, String rest, Object... values) {
+    return handle.select(AFTER + rest + " LIMIT 1", values).map(LogIndex::fromRow).findOne();
+  }
+
+  /** Maps a result of {@link #SELECT}. */
+  public static IndexRow fromRow(ResultSet row, StatementContext context) throws SQLException {
+    return new IndexRow(
+        row.getLong(1),
+        row.getLong(2),
+        row.getLong(3),
+        new LogObject(
+            row.getString(9), row.getInt(10), row.getLong(11), row.getInt(12), row.getLong(13)),
+        row.getLong(4),
+        row.getLong(5),
+        row.getLong(6),
+        row.getLong(7),
+        BitSet.valueOf(row.getBytes(8)));
+  }
+}

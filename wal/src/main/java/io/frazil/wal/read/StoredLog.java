@@ -1,0 +1,84 @@
+package io.frazil.wal.read;
+
+import io.frazil.wal.db.Database;
+import io.frazil.wal.format.Block;
+import io.frazil.wal.index.IndexRow;
+import io.frazil.wal.index.LogIndex;
+import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.topic.PartitionState;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One partition as the index and the store have it. Every method blocks. */
+record StoredLog(
+    PartitionId partition,
+    long key,
+    Database database,
+    KnownOffsets offsets,
+    ObjectReader objects) {
+  /** Bounds the work of one read when rows are tiny. */
+  private static final int MAX_ROWS = 256;
+
+  /** The partition's row, as it is now. */
+  PartitionState state() {
+    return database.read(handle -> offsets.current(handle, partition));
+  }
+
+  /** Fills the collector, from the tail where it can and from the store where it must. */
+  void collect(BatchCollector collector, TailCache tail) {
+    List<IndexRow> rows = rowsFor(collector);
+    for (int i = 0; i < rows.size(); i++) {
+      IndexRow row = rows.get(i);
+      if (collector.wantsMore()) {
+        tail.collect(partition, collector);
+      }
+      if (!collector.wantsMore()) {
+        return;
+      }
+      if (row.endOffset() > collector.nextOffset()) {
+        Iterator<IndexRow> ahead =
+            rows.subList(i, rows.size()).stream()
+                .filter(later -> !tail.holds(partition, later.baseOffset()))
+                .iterator();
+        objects.readAhead(partition, ahead, collector.nextOffset(), collector.endOffset());
+        visit(
+            row,
+            collector.nextOffset(),
+            block -> true,
+            batch -> collector.offer(batch, StoredLog::copy));
+      }
+    }
+  }
+
+  private List<IndexRow> rowsFor(BatchCollector collector) {
+    long from = collector.nextOffset();
+    List<IndexRow> rows = database.read(handle -> LogIndex.rowsFrom(handle, key, from, MAX_ROWS));
+    // Read after the rows, so that offsets which retention just took are never taken for a gap.
+    long logStart = state().logStart();
+    if (from < logStart) {
+      throw LogReader.beforeStart(partition, from, logStart);
+    }
+    return rows.stream().filter(row -> row.baseOffset() < collector.endOffset()).toList();
+  }
+
+  /** A slice would keep its whole window alive, beyond the bound of the cache. */
+  private static ByteBuffer copy(ByteBuffer batch) {
+    return ByteBuffer.allocate(batch.remaining()).put(0, batch, 0, batch.remaining());
+  }
+
+  /**
+   * Shows the visitor the batches of the wanted blocks from an offset on, while it answers true.
+   */
+  void visit(
+      IndexRow row, long fromOffset, Predicate<Block> wanted, Predicate<ByteBuffer> visitor) {
+    for (Block block : objects.blocksOf(partition, row)) {
+      if (row.endOf(block) > fromOffset
+          && wanted.test(block)
+          && !objects.visit(row, block, fromOffset, visitor)) {
+        return;
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.frazil.wal.sequence;
+
+import io.frazil.wal.db.PaddedRows;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** The SQL of producer states. Call it only for partitions that the transaction has locked. */
+public final class ProducerTable {
+  private ProducerTable() {}
+
+  /** The states of the producers that sent the batches, in one query. */
+  public static Map<ProducerKey, ProducerState> load(Handle transaction, List<BatchFacts> batches) {
+    List<long[]> keys =
+        batches.stream()
+            .filter(BatchFacts::isIdempotent)
+            .map(BatchFacts::producer)
+            .distinct()
+            .map(key -> new long[] {key.partitionKey(), key.producerId()})
+            .toList();
+    if (keys.isEmpty()) {
+      return Map.of();
+    }
+    return PaddedRows.select(
+            transaction,
+            """
+            WITH wanted (partition_key, producer_id) AS (VALUES %s)
+            SELECT p.partition_key, p.producer_id, p.epoch, p.recent_batches
+            FROM wanted w CROSS JOIN log_producers p
+            WHERE p.partition_key = w.partition_key AND p.producer_id = w.producer_id
+            """,
+            keys)
+        .reduceResultSet(
+            new HashMap<ProducerKey, ProducerState>(),
+            (states, row, context) -> {
+              states.put(
+                  new ProducerKey(row.getLong(1), row.getLong(2)),
+                  ProducerState.fromBytes(row.getShort(3), row.getBytes(4)));
+              return states;
+            });
+  }
+
+  /**
+   * Writes the states in one round trip.
+   *
+   * @param now by the broker's clock: records' timestamps say nothing of when a producer was alive
+   */
+  public static void save(Handle transaction, Map<ProducerKey, ProducerState> states, long now) {
+    if (states.isEmpty()) {
+      return;
+    }
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            """
+            INSERT INTO log_producers
+              (partition_key, producer_id, epoch, recent_batches, appended_at)
+            VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT (partition_key, producer_id) DO UPDATE SET epoch = excluded.epoch,
+              recent_batches = excluded.recent_batches, appended_at = excluded.appended_at
+            """)) {
+      states.forEach(
+          (key, state) ->
+              batch
+                  .bind(0, key.partitionKey())
+                  .bind(1, key.producerId())
+                  .bind(2, (int) state.epoch())
+                  .bind(3, state.recentAsBytes())
+                  .bind(4, now)
+                  .add());
+      batch.execute();
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package io.frazil.wal.topic;
+
+import io.frazil.wal.db.Database;
+import io.frazil.wal.db.PaddedRows;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.kafka.common.Uuid;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jdbi.v3.core.statement.StatementContext;
+
+/**
+ * The SQL of partitions. Whoever changes a partition's offsets, index rows or producers first locks
+ * it here, all of them in one call, which takes the locks in an order that cannot deadlock.
+ */
+public final class Partitions {
+  /** Selects what {@link #fromRow} reads. */
+  static final String SELECT =
+      """
+      SELECT partition_key, topic_id, partition_index, log_start, end_offset, end_bytes,
+        hold_offset, sealed
+      FROM log_partitions
+      """;
+
+  private static final int INDEX_BITS = 20;
+
+  private final Database database;
+
+  public Partitions(Database database) {
+    this.database = database;
+  }
+
+  static long key(long topicKey, int index) {
+    return (topicKey << INDEX_BITS) + index;
+  }
+
+  /**
+   * Locks those of the partitions that exist, and returns them in the order of their keys.
+   *
+   * @param keys at most 32,768
+   */
+  public List<PartitionState> lock(Handle transaction, Collection<Long> keys) {
+    if (keys.isEmpty()) {
+      return List.of();
+    }
+    return PaddedRows.select(
+            transaction,
+            SELECT + "WHERE partition_key IN (%s) ORDER BY partition_key" + database.forUpdate(),
+            keys.stream().map(key -> new long[] {key}).toList())
+        .map(Partitions::fromRow)
+        .list();
+  }
+
+  /** Locks the topic's partitions, and returns them in order. */
+  public List<PartitionState> lockTopic(Handle transaction, Uuid topicId) {
+    return ofTopic(transaction, topicId, database.forUpdate());
+  }
+
+  /** The topic's partitions in order, or none if it was purged. */
+  public List<PartitionState> ofTopic(Handle handle, Uuid topicId) {
+    return ofTopic(handle, topicId, "");
+  }
+
+  private static List<PartitionState> ofTopic(Handle handle, Uuid topicId, String lock) {
+    return handle
+        .select(SELECT + "WHERE topic_id = ? ORDER BY partition_key" + lock, topicId.toString())
+        .map(Partitions::fromRow)
+        .list();
+  }
+
+  public Optional<PartitionState> find(Handle handle, long key) {
+    return handle
+        .select(SELECT + "WHERE partition_key = ?", key)
+        .map(Partitions::fromRow)
+        .findOne();
+  }
+
+  /**
+   * Moves the log start of a locked partition toward {@code offset}, but never back, nor past the
+   * hold or the end. Returns where it now stands. Brokers learn of it by polling.
+   */
+  public long advanceLogStart(Handle transaction, PartitionState locked, long offset) {
+    long logStart = Math.min(offset, Math.min(locked.end(), locked.hold().orElse(locked.end())));
+    if (logStart <= locked.logStart()) {
+      return locked.logStart();
+    }
+    OffsetChanges.Change change = OffsetChanges.next(transaction, OffsetChanges.NO_BROKER);
+    transaction.execute(
+        "UPDATE log_partitions SET log_start = ?, changed_by = ?, changed_in = ?"
+            + " WHERE partition_key = ?",
+        logStart,
+        change.writer(),
+        change.version(),
+        locked.key());
+    return logStart;
+  }
+
+  void insert(Handle transaction, TopicTable.Row topic, int fromIndex, int toIndex) {
+    String topicId = topic.topic().id().toString();
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            "INSERT INTO log_partitions (partition_key, topic_id, partition_index, hold_offset)"
+                + " VALUES (?, ?, ?, %s)".formatted(topic.held() ? "0" : "NULL"))) {
+      for (int index = fromIndex; index < toIndex; index++) {
+        batch.add(key(topic.key(), index), topicId, index);
+      }
+      batch.execute();
+    }
+  }
+
+  void seal(Handle transaction, Uuid topicId) {
+    lockTopic(transaction, topicId);
+    transaction.execute(
+        "UPDATE log_partitions SET sealed = TRUE WHERE topic_id = ?", topicId.toString());
+  }
+
+  static PartitionState fromRow(ResultSet row, StatementContext context) throws SQLException {
+    long holdOffset = row.getLong(7);
+    OptionalLong hold = row.wasNull() ? OptionalLong.empty() : OptionalLong.of(holdOffset);
+    return new PartitionState(
+        row.getLong(1),
+        new PartitionId(Uuid.fromString(row.getString(2)), row.getInt(3)),
+        row.getLong(4),
+        row.getLong(5),
+        row.getLong(6),
+        hold,
+        row.getBoolean(8));
+  }
+}

@@ -1,0 +1,98 @@
+package io.frazil.wal.topic;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+
+/**
+ * The settings of a topic that the log acts on.
+ *
+ * @param retentionMs negative for no limit
+ * @param retentionBytes for each partition; negative for no limit
+ */
+public record TopicSettings(long retentionMs, long retentionBytes, int maxMessageBytes) {
+  public static final String RETENTION_MS = TopicConfig.RETENTION_MS_CONFIG;
+  public static final String RETENTION_BYTES = TopicConfig.RETENTION_BYTES_CONFIG;
+  public static final String MAX_MESSAGE_BYTES = TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
+
+  /** For each topic setting, Kafka's name for the broker setting that is its default. */
+  public static final Map<String, String> BROKER_NAMES =
+      Map.of(
+          RETENTION_MS, "log.retention.ms",
+          RETENTION_BYTES, "log.retention.bytes",
+          MAX_MESSAGE_BYTES, "message.max.bytes");
+
+  private static final ConfigDef DEFINITION = definition();
+
+  /** The settings under their names on a topic. */
+  public static ConfigDef definition() {
+    return define(UnaryOperator.identity());
+  }
+
+  /** The settings under their names on the broker. */
+  public static ConfigDef brokerDefinition() {
+    return define(name -> Objects.requireNonNull(BROKER_NAMES.get(name)));
+  }
+
+  private static ConfigDef define(UnaryOperator<String> naming) {
+    return new ConfigDef()
+        .define(
+            naming.apply(RETENTION_MS),
+            ConfigDef.Type.LONG,
+            Duration.ofDays(7).toMillis(),
+            ConfigDef.Range.atLeast(-1),
+            Importance.MEDIUM,
+            "How long the log keeps a record, or -1 for ever. A record that has yet to reach its"
+                + " table is kept regardless.")
+        .define(
+            naming.apply(RETENTION_BYTES),
+            ConfigDef.Type.LONG,
+            -1L,
+            Importance.MEDIUM,
+            "How many bytes the log keeps of each partition, or -1 for no limit. A record that has"
+                + " yet to reach its table is kept regardless.")
+        .define(
+            naming.apply(MAX_MESSAGE_BYTES),
+            ConfigDef.Type.INT,
+            1024 * 1024 + 12,
+            ConfigDef.Range.atLeast(0),
+            Importance.MEDIUM,
+            "The largest record batch, as sent. Whatever this says, a batch may not inflate past"
+                + " 32 MiB.");
+  }
+
+  /** Picks the defaults for topics out of the broker's settings, under their names on a topic. */
+  public static Map<String, String> defaultsIn(Map<String, String> brokerSettings) {
+    Map<String, Object> values = brokerDefinition().parse(brokerSettings);
+    Map<String, String> defaults = new HashMap<>();
+    BROKER_NAMES.forEach(
+        (name, brokerName) -> defaults.put(name, String.valueOf(values.get(brokerName))));
+    return Map.copyOf(defaults);
+  }
+
+  /**
+   * Reads a topic's own settings over the defaults, and ignores those that are not the log's.
+   *
+   * @throws InvalidConfigurationException if a value is not allowed
+   */
+  static TopicSettings from(Map<String, String> defaults, Map<String, String> own) {
+    Map<String, String> merged = new HashMap<>(defaults);
+    merged.putAll(own);
+    try {
+      Map<String, Object> values = DEFINITION.parse(merged);
+      return new TopicSettings(
+          (Long) Objects.requireNonNull(values.get(RETENTION_MS)),
+          (Long) Objects.requireNonNull(values.get(RETENTION_BYTES)),
+          (Integer) Objects.requireNonNull(values.get(MAX_MESSAGE_BYTES)));
+    } catch (ConfigException e) {
+      throw new InvalidConfigurationException(e.getMessage(), e);
+    }
+  }
+}
