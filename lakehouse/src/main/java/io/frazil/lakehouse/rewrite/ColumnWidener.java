@@ -1,0 +1,125 @@
+package io.frazil.lakehouse.rewrite;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.frazil.lakehouse.fence.FencedOperations;
+import io.frazil.lakehouse.fence.UnconfirmedCommitException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * Widens long columns to double, which Iceberg does not allow as a change of type. Each column gets
+ * a new field id under its old name and position, and every file is rewritten, in one commit that
+ * moves main. That commit is refused if main or the schema has moved; it then catches up and tries
+ * again.
+ *
+ * <p>Thread-safe. Keep one, because it remembers the refusals that it had to read files for.
+ */
+public final class ColumnWidener {
+  private static final int MAX_CONFLICTS = 20;
+  private static final int MAX_REMEMBERED_REFUSALS = 10_000;
+
+  private record ColumnOfTable(String tableUuid, int fieldId) {}
+
+  private final Cache<ColumnOfTable, Refusal> foundInFiles =
+      Caffeine.newBuilder().maximumSize(MAX_REMEMBERED_REFUSALS).executor(Runnable::run).build();
+
+  /**
+   * Widens what it can, and leaves {@code table} loaded with the result. An id that no longer names
+   * a long column, perhaps because another broker was first, needs nothing done.
+   *
+   * @return the columns that stay long, by field id
+   */
+  public Map<Integer, Refusal> widen(Table table, Set<Integer> longFieldIds, long maxTableBytes) {
+    var refused = new HashMap<Integer, Refusal>();
+    Set<Integer> pending = widenable(table, longFieldIds, refused);
+    // Checked once, so that growth during the rewrite does not waste it.
+    if (sizeOf(table) > maxTableBytes) {
+      pending.forEach(id -> refused.put(id, Refusal.TABLE_TOO_LARGE));
+      return refused;
+    }
+    try (var rewrite = new TableRewrite(table)) {
+      for (int conflicts = 0; !pending.isEmpty(); pending = widenable(table, pending, refused)) {
+        try {
+          rewrite.tryCommit(pending);
+        } catch (RefusedException e) {
+          if (!pending.remove(e.fieldId)) {
+            throw e;
+          }
+          refused.put(e.fieldId, e.refusal);
+          foundInFiles.put(new ColumnOfTable(FencedOperations.metadataOf(table).uuid(), e.fieldId), e.refusal);
+        } catch (UnconfirmedCommitException e) {
+          reloadAfter(e, ++conflicts, table);
+        }
+      }
+    }
+    return refused;
+  }
+
+  /**
+   * Mends a table that was rolled back to before a widening. A rollback keeps the schema, so its
+   * files hold a superseded id and read as null until this rewrites them. Any other table is left
+   * alone.
+   */
+  public void repair(Table table) {
+    if (WideningHistory.of(FencedOperations.metadataOf(table)).entries().isEmpty()) {
+      return;
+    }
+    try (var rewrite = new TableRewrite(table)) {
+      for (int conflicts = 1; ; conflicts++) {
+        try {
+          rewrite.tryCommit(Set.of());
+          return;
+        } catch (UnconfirmedCommitException e) {
+          reloadAfter(e, conflicts, table);
+        }
+      }
+    }
+  }
+
+  /** Returns if the table has changed, by this commit or another, so that a new look will tell. */
+  private static void reloadAfter(UnconfirmedCommitException failure, int conflicts, Table table) {
+    Snapshot before = table.currentSnapshot();
+    table.refresh();
+    boolean mainMoved = !Objects.equals(before, table.currentSnapshot());
+    if (conflicts >= MAX_CONFLICTS || !(failure.isConflict() || mainMoved)) {
+      throw failure;
+    }
+  }
+
+  private Set<Integer> widenable(Table table, Set<Integer> ids, Map<Integer, Refusal> refused) {
+    TableMetadata metadata = FencedOperations.metadataOf(table);
+    var widenable = new HashSet<Integer>();
+    for (int id : ids) {
+      if (LongType.get().equals(metadata.schema().findType(id))) {
+        Optional.ofNullable(foundInFiles.getIfPresent(new ColumnOfTable(metadata.uuid(), id)))
+            .or(() -> Refusal.of(metadata, id))
+            .ifPresentOrElse(refusal -> refused.put(id, refusal), () -> widenable.add(id));
+      }
+    }
+    return widenable;
+  }
+
+  private static long sizeOf(Table table) {
+    Snapshot main = table.currentSnapshot();
+    if (main == null) {
+      return 0;
+    }
+    if (main.summary().containsKey(SnapshotSummary.TOTAL_FILE_SIZE_PROP)) {
+      return PropertyUtil.propertyAsLong(main.summary(), SnapshotSummary.TOTAL_FILE_SIZE_PROP, 0);
+    }
+    // The total is optional, and stays missing once some engine has left it out.
+    return TableRewrite.liveFiles(table).stream().mapToLong(FileScanTask::length).sum();
+  }
+}

@@ -1,0 +1,187 @@
+package io.frazil.lakehouse.rewrite;
+
+import io.frazil.lakehouse.fence.FencedOperations;
+import io.frazil.lakehouse.fence.UnconfirmedCommitException;
+import io.frazil.lakehouse.parquet.NewFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.DoubleType;
+import org.jspecify.annotations.Nullable;
+
+/** One rewrite of a table, over as many tries at its commit as it takes. */
+final class TableRewrite implements AutoCloseable {
+  /**
+   * New ids leave this many free below them. Columns that others add meanwhile take those, and the
+   * files already rewritten stay good.
+   */
+  private static final int ID_HEADROOM = 256;
+
+  /** A commit that was sent and not confirmed. */
+  private record Doubt(Snapshot snapshot, List<DataFile> files) {}
+
+  private final Table table;
+  private final NewFiles newFiles;
+  private final RewrittenFiles rewritten = new RewrittenFiles();
+  private final List<Doubt> doubts = new ArrayList<>();
+  private final Map<Integer, Integer> doubleIdByLongId = new TreeMap<>();
+
+  TableRewrite(Table table) {
+    this.table = table;
+    this.newFiles = new NewFiles(table);
+  }
+
+  /**
+   * Widens these columns, and repairs files that predate earlier widenings, in one commit against
+   * the table as it is loaded. With no columns and nothing to repair, it commits nothing.
+   *
+   * @throws RefusedException if the files forbid widening one of the columns
+   * @throws UnconfirmedCommitException if the caller must reload the table and look
+   */
+  void tryCommit(Set<Integer> longIds) {
+    Table pinned = FencedOperations.pin(table);
+    TableMetadata base = FencedOperations.metadataOf(pinned);
+    WideningHistory history = WideningHistory.of(base);
+    List<FileScanTask> sources = liveFiles(pinned);
+    if (longIds.isEmpty()) {
+      sources.removeIf(task -> history.supersededIn(task.file()).isEmpty());
+      if (sources.isEmpty()) {
+        return;
+      }
+    }
+    refuseDeleteKeys(sources, longIds);
+    chooseIds(longIds, base.lastColumnId());
+    var rewriter = new FileRewriter(base, table.io(), newFiles, doubleIdByLongId);
+    List<DataFile> files = rewritten.catchUp(sources, base.specsById(), rewriter);
+
+    // The schema changes first, so that the snapshot names it and time travel reads the doubles.
+    Transaction transaction = pinned.newTransaction();
+    if (!longIds.isEmpty()) {
+      TableOperations staged = ((HasTableOperations) transaction.table()).operations();
+      staged.commit(staged.current(), withWidenedSchema(staged.current(), history));
+    }
+    replace(sources, files, transaction);
+    var doubt = new Doubt(transaction.table().currentSnapshot(), files);
+    doubts.add(doubt);
+    transaction.commitTransaction();
+    doubts.clear();
+    keep(files);
+  }
+
+  /** Deletes the files that no commit has used or still can. */
+  @Override
+  public void close() {
+    if (!doubts.isEmpty()) {
+      doubts.stream().filter(this::mayLand).forEach(doubt -> keep(doubt.files()));
+      // A commit may have landed and had its snapshot expired already.
+      liveFiles(table).forEach(task -> newFiles.keep(task.file().location()));
+    }
+    newFiles.deleteUnclaimed();
+  }
+
+  private boolean mayLand(Doubt doubt) {
+    return table.snapshot(doubt.snapshot().snapshotId()) != null
+        || Objects.equals(doubt.snapshot().parentId(), mainOf(table));
+  }
+
+  private void keep(List<DataFile> files) {
+    files.forEach(file -> newFiles.keep(file.location()));
+  }
+
+  private void chooseIds(Set<Integer> longIds, int lastColumnId) {
+    if (!longIds.equals(doubleIdByLongId.keySet())
+        || (!longIds.isEmpty() && Collections.min(doubleIdByLongId.values()) <= lastColumnId)) {
+      rewritten.clear();
+      doubleIdByLongId.clear();
+      int id = lastColumnId + ID_HEADROOM;
+      for (int longId : new TreeSet<>(longIds)) {
+        doubleIdByLongId.put(longId, ++id);
+      }
+    }
+  }
+
+  private TableMetadata withWidenedSchema(TableMetadata base, WideningHistory history) {
+    var retyping = new Retyping(doubleIdByLongId, DoubleType.get());
+    Schema schema = retyping.applyTo(base.schema());
+    var properties = new HashMap<String, String>();
+    properties.put(
+        WideningHistory.PROPERTY,
+        history.with(doubleIdByLongId, base.nextSequenceNumber()).toJson());
+    retyping
+        .applyToNameMapping(base)
+        .map(NameMappingParser::toJson)
+        .ifPresent(json -> properties.put(TableProperties.DEFAULT_NAME_MAPPING, json));
+    TableMetadata widened =
+        TableMetadata.buildFrom(base)
+            .setCurrentSchema(schema, schema.highestFieldId())
+            .setProperties(properties)
+            .build();
+    return widened;
+  }
+
+  private static void replace(
+      List<FileScanTask> sources, List<DataFile> files, Transaction transaction) {
+    if (sources.isEmpty()) {
+      // Main moves all the same, or an append that holds the old id would meet no conflict.
+      transaction.newFastAppend().commit();
+      return;
+    }
+    RewriteFiles rewrite =
+        transaction
+            .newRewrite()
+            .validateFromSnapshot(transaction.table().currentSnapshot().snapshotId());
+    sources.forEach(task -> rewrite.deleteFile(task.file()));
+    files.forEach(rewrite::addFile);
+    rewrite.commit();
+  }
+
+  /** Whoever writes equality deletes uses their columns as keys. */
+  private static void refuseDeleteKeys(List<FileScanTask> files, Set<Integer> longIds) {
+    for (FileScanTask task : files) {
+      for (DeleteFile delete : task.deletes()) {
+        for (int id : Objects.requireNonNullElse(delete.equalityFieldIds(), List.<Integer>of())) {
+          if (longIds.contains(id)) {
+            throw new RefusedException(id, Refusal.KEY_COLUMN);
+          }
+        }
+      }
+    }
+  }
+
+  static List<FileScanTask> liveFiles(Table table) {
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      var files = new ArrayList<FileScanTask>();
+      tasks.forEach(files::add);
+      return files;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static @Nullable Long mainOf(Table table) {
+    Snapshot main = table.currentSnapshot();
+    return main == null ? null : main.snapshotId();
+  }
+}
