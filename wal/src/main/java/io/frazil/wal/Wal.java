@@ -18,6 +18,7 @@ import io.frazil.wal.sequence.ProducerExpiry;
 import io.frazil.wal.sequence.ProducerIds;
 import io.frazil.wal.store.ObjectStore;
 import io.frazil.wal.store.ObjectStores;
+import io.frazil.wal.thread.BackgroundThreads;
 import io.frazil.wal.topic.Holds;
 import io.frazil.wal.topic.Topics;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -38,7 +39,7 @@ public final class Wal implements AutoCloseable {
   private final WalConfig config;
   private final Database database;
   private final ObjectStore store;
-  private final WalThreads threads = new WalThreads();
+  private final BackgroundThreads threads = new BackgroundThreads("wal");
   private final ClusterIdentity identity;
   private final Membership membership;
   private final Leases leases;

@@ -1,4 +1,4 @@
-package io.frazil.wal;
+package io.frazil.wal.thread;
 
 import java.time.Duration;
 import java.util.List;
@@ -17,15 +17,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes and ends the log's threads. None starts before it has work. */
-final class WalThreads implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(WalThreads.class);
+/** Makes and ends one module's threads. None starts before it has work. */
+public final class BackgroundThreads implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(BackgroundThreads.class);
   private static final Duration IDLE_LIFETIME = Duration.ofMinutes(1);
   private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
+  private final String owner;
   private final List<ExecutorService> executors = new CopyOnWriteArrayList<>();
 
-  Executor pool(String name, int size) {
+  public BackgroundThreads(String owner) {
+    this.owner = owner;
+  }
+
+  public Executor pool(String name, int size) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             size,
@@ -39,7 +44,7 @@ final class WalThreads implements AutoCloseable {
     return pool;
   }
 
-  ScheduledExecutorService scheduler(String name) {
+  public ScheduledExecutorService scheduler(String name) {
     ScheduledThreadPoolExecutor scheduler = new ScheduledThreadPoolExecutor(1, named(name));
     scheduler.setRemoveOnCancelPolicy(true);
     scheduler.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -48,7 +53,7 @@ final class WalThreads implements AutoCloseable {
   }
 
   /** Repeats a job on a thread of its own. Of a run of failures, only the first is logged. */
-  void every(Duration interval, String name, Runnable job) {
+  public void every(Duration interval, String name, Runnable job) {
     AtomicBoolean failing = new AtomicBoolean();
     Runnable guarded =
         () -> {
@@ -57,7 +62,8 @@ final class WalThreads implements AutoCloseable {
             failing.set(false);
           } catch (RuntimeException | OutOfMemoryError e) {
             if (!failing.getAndSet(true)) {
-              LOG.warn("The log's {} job failed, and will be tried again: {}", name, e.toString());
+              LOG.warn(
+                  "The {} {} job failed, and will be tried again: {}", owner, name, e.toString());
             }
           }
         };
@@ -66,10 +72,10 @@ final class WalThreads implements AutoCloseable {
         scheduler(name).scheduleWithFixedDelay(guarded, millis, millis, TimeUnit.MILLISECONDS);
   }
 
-  private static ThreadFactory named(String name) {
+  private ThreadFactory named(String name) {
     AtomicInteger count = new AtomicInteger();
     return work -> {
-      Thread thread = new Thread(work, "wal-" + name + "-" + count.incrementAndGet());
+      Thread thread = new Thread(work, owner + "-" + name + "-" + count.incrementAndGet());
       thread.setDaemon(true);
       return thread;
     };

@@ -1,0 +1,2 @@
+/** Named threads for background work, which end together. */
+package io.frazil.wal.thread;
