@@ -1,0 +1,170 @@
+package io.frazil.broker.admin;
+
+import io.frazil.broker.cluster.TopicFinder;
+import io.frazil.broker.cluster.TopicRef;
+import io.frazil.wal.topic.Topic;
+import io.frazil.wal.topic.Topics;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.ConfigKey;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.requests.AlterConfigsRequest;
+import org.apache.kafka.common.requests.ApiError;
+import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
+import org.jspecify.annotations.Nullable;
+
+/** AlterConfigs and IncrementalAlterConfigs. A topic takes all of its changes or none. */
+public final class AlterConfigsHandlers {
+  private record Edit(String name, byte operation, @Nullable String value) {}
+
+  private record Change(byte type, String name, List<Edit> edits) {}
+
+  private record Outcome(Change change, ApiError error) {}
+
+  private final Topics topics;
+  private final TopicFinder finder;
+  private final SettingsCatalog catalog;
+
+  public AlterConfigsHandlers(Topics topics, TopicFinder finder, SettingsCatalog catalog) {
+    this.topics = topics;
+    this.finder = finder;
+    this.catalog = catalog;
+  }
+
+  /** Replaces all of a topic's own settings. */
+  public AlterConfigsResponseData alterConfigs(AlterConfigsRequest request) {
+    List<Change> changes =
+        request.data().resources().stream()
+            .map(
+                resource ->
+                    new Change(
+                        resource.resourceType(),
+                        resource.resourceName(),
+                        resource.configs().stream()
+                            .map(edit -> new Edit(edit.name(), OpType.SET.id(), edit.value()))
+                            .toList()))
+            .toList();
+    var reply = new AlterConfigsResponseData();
+    for (Outcome outcome : applyAll(changes, own -> Map.of(), request.data().validateOnly())) {
+      reply
+          .responses()
+          .add(
+              new AlterConfigsResponseData.AlterConfigsResourceResponse()
+                  .setResourceType(outcome.change().type())
+                  .setResourceName(outcome.change().name())
+                  .setErrorCode(outcome.error().error().code())
+                  .setErrorMessage(outcome.error().message()));
+    }
+    return reply;
+  }
+
+  public IncrementalAlterConfigsResponseData incrementalAlterConfigs(
+      IncrementalAlterConfigsRequest request) {
+    List<Change> changes =
+        request.data().resources().stream()
+            .map(
+                resource ->
+                    new Change(
+                        resource.resourceType(),
+                        resource.resourceName(),
+                        resource.configs().stream()
+                            .map(edit -> new Edit(edit.name(), edit.configOperation(), edit.value()))
+                            .toList()))
+            .toList();
+    var reply = new IncrementalAlterConfigsResponseData();
+    for (Outcome outcome : applyAll(changes, own -> own, request.data().validateOnly())) {
+      reply
+          .responses()
+          .add(
+              new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
+                  .setResourceType(outcome.change().type())
+                  .setResourceName(outcome.change().name())
+                  .setErrorCode(outcome.error().error().code())
+                  .setErrorMessage(outcome.error().message()));
+    }
+    return reply;
+  }
+
+  /** {@code kept} picks the topic's own settings that the edits start from. */
+  private List<Outcome> applyAll(
+      List<Change> changes, UnaryOperator<Map<String, String>> kept, boolean validateOnly) {
+    return Items.each(
+        changes,
+        change -> List.of(change.type(), change.name()),
+        change -> {
+          Topic topic = topicOf(change);
+          if (validateOnly) {
+            edited(change, kept.apply(topic.settings()));
+          } else {
+            topics.updateSettings(topic.id(), own -> edited(change, kept.apply(own)));
+          }
+          return new Outcome(change, ApiError.NONE);
+        },
+        Outcome::new);
+  }
+
+  private Topic topicOf(Change change) {
+    if (change.type() != ConfigResource.Type.TOPIC.id()) {
+      throw new InvalidRequestException(
+          "Only a topic's settings can be changed. A broker reads its own when it starts.");
+    }
+    return finder.require(new TopicRef.Name(change.name()));
+  }
+
+  private Map<String, String> edited(Change change, Map<String, String> before) {
+    Map<String, String> settings = new HashMap<>(before);
+    Set<String> seen = new HashSet<>();
+    for (Edit edit : change.edits()) {
+      OpType operation = OpType.forId(edit.operation());
+      if (operation == null || !seen.add(edit.name())) {
+        throw new InvalidRequestException(
+            "Setting '%s' must come once, with a known operation.".formatted(edit.name()));
+      }
+      // A stored setting can be deleted even if this version does not know it.
+      if (operation == OpType.DELETE && settings.remove(edit.name()) != null) {
+        continue;
+      }
+      ConfigKey key = catalog.topicKey(edit.name());
+      if (operation != OpType.DELETE) {
+        String value = SettingsCatalog.checkedValue(key.name, edit.value());
+        if (operation != OpType.SET) {
+          value = editedList(catalog.ofTopic(change.name(), settings, key), operation, value);
+        }
+        settings.put(key.name, SettingsCatalog.checkedValue(key.name, value));
+      }
+    }
+    catalog.check(settings);
+    return settings;
+  }
+
+  private static String editedList(Setting setting, OpType operation, String operand) {
+    if (setting.key().type != ConfigDef.Type.LIST) {
+      throw new InvalidConfigurationException(
+          "Cannot %s: '%s' is not a list.".formatted(operation, setting.key().name));
+    }
+    Set<String> items =
+        new LinkedHashSet<>(items(Objects.requireNonNullElse(setting.inForce().value(), "")));
+    if (operation == OpType.APPEND) {
+      items.addAll(items(operand));
+    } else {
+      items(operand).forEach(items::remove);
+    }
+    return String.join(",", items);
+  }
+
+  private static List<String> items(String list) {
+    return list.isBlank() ? List.of() : List.of(list.trim().split("\\s*,\\s*", -1));
+  }
+}

@@ -1,0 +1,86 @@
+package io.frazil.broker.admin;
+
+import io.frazil.broker.cluster.TopicFinder;
+import io.frazil.broker.cluster.TopicRef;
+import io.frazil.wal.topic.Topic;
+import io.frazil.wal.topic.Topics;
+import java.util.Arrays;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.TopicDeletionDisabledException;
+import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
+import org.apache.kafka.common.message.CreatePartitionsResponseData;
+import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartitionsTopicResult;
+import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
+import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicResult;
+import org.apache.kafka.common.requests.CreatePartitionsRequest;
+import org.apache.kafka.common.requests.DeleteTopicsRequest;
+
+/** CreatePartitions and DeleteTopics. */
+public final class TopicChangeHandlers {
+  private final Topics topics;
+  private final TopicFinder finder;
+
+  public TopicChangeHandlers(Topics topics, TopicFinder finder) {
+    this.topics = topics;
+    this.finder = finder;
+  }
+
+  public CreatePartitionsResponseData createPartitions(CreatePartitionsRequest request) {
+    return new CreatePartitionsResponseData()
+        .setResults(
+            Items.each(
+                request.data().topics(),
+                CreatePartitionsTopic::name,
+                topic -> grow(topic, request.data().validateOnly()),
+                (topic, error) ->
+                    new CreatePartitionsTopicResult()
+                        .setName(topic.name())
+                        .setErrorCode(error.error().code())
+                        .setErrorMessage(error.message())));
+  }
+
+  public DeleteTopicsResponseData deleteTopics(DeleteTopicsRequest request) {
+    var reply = new DeleteTopicsResponseData();
+    Items.each(
+            request.topics(),
+            topic -> Arrays.<Object>asList(topic.name(), topic.topicId()),
+            this::delete,
+            (topic, error) ->
+                new DeletableTopicResult()
+                    .setName(topic.name())
+                    .setTopicId(topic.topicId())
+                    .setErrorCode(error.error().code())
+                    .setErrorMessage(error.message()))
+        .forEach(reply.responses()::add);
+    return reply;
+  }
+
+  private CreatePartitionsTopicResult grow(CreatePartitionsTopic wanted, boolean validateOnly) {
+    Topic topic = finder.require(new TopicRef.Name(wanted.name()));
+    topics.checkAddPartitions(topic.id(), wanted.count());
+    int added = wanted.count() - topic.partitions();
+    if (wanted.assignments() != null && wanted.assignments().size() != added) {
+      throw new InvalidReplicaAssignmentException(
+          "%d partitions are added, but %d are assigned."
+              .formatted(added, wanted.assignments().size()));
+    }
+    if (!validateOnly) {
+      topics.addPartitions(topic.id(), wanted.count());
+    }
+    return new CreatePartitionsTopicResult().setName(wanted.name());
+  }
+
+  private DeletableTopicResult delete(DeleteTopicState wanted) {
+    boolean byId = !wanted.topicId().equals(Uuid.ZERO_UUID);
+    if (byId == (wanted.name() != null)) {
+      throw new InvalidRequestException("Give either the topic's name or its id.");
+    }
+    Topic topic =
+        finder.require(byId ? new TopicRef.Id(wanted.topicId()) : new TopicRef.Name(wanted.name()));
+    topics.delete(topic.id());
+    return new DeletableTopicResult().setName(topic.name()).setTopicId(topic.id());
+  }
+}

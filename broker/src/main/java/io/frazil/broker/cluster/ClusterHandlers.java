@@ -1,0 +1,90 @@
+package io.frazil.broker.cluster;
+
+import io.frazil.broker.security.AuthorizedOperations;
+import io.frazil.wal.Wal;
+import io.frazil.wal.membership.Member;
+import java.util.List;
+import org.apache.kafka.clients.admin.EndpointType;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.DescribeClusterRequest;
+import org.apache.kafka.common.requests.FindCoordinatorRequest;
+import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
+
+/** DescribeCluster and FindCoordinator, both answered from memory. */
+public final class ClusterHandlers {
+  private final Wal wal;
+
+  public ClusterHandlers(Wal wal) {
+    this.wal = wal;
+  }
+
+  public DescribeClusterResponseData describeCluster(DescribeClusterRequest request) {
+    var reply = new DescribeClusterResponseData();
+    EndpointType wanted = EndpointType.fromId(request.data().endpointType());
+    if (wanted != EndpointType.BROKER) {
+      Errors error =
+          wanted == EndpointType.CONTROLLER
+              ? Errors.MISMATCHED_ENDPOINT_TYPE
+              : Errors.UNSUPPORTED_ENDPOINT_TYPE;
+      return reply
+          .setErrorCode(error.code())
+          .setErrorMessage("Frazil has brokers only. Use bootstrap.servers.");
+    }
+    for (Member broker : wal.membership().live()) {
+      reply
+          .brokers()
+          .add(
+              new DescribeClusterBroker()
+                  .setBrokerId(broker.brokerId())
+                  .setHost(broker.host())
+                  .setPort(broker.port())
+                  .setRack(broker.rack().orElse(null)));
+    }
+    if (request.data().includeClusterAuthorizedOperations()) {
+      reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+    }
+    return reply
+        .setClusterId(wal.identity().clusterId().toString())
+        .setControllerId(wal.membership().self().brokerId());
+  }
+
+  /**
+   * Served because librdkafka compresses with lz4 only for a broker that lists it. A group is
+   * pointed at this broker: a consumer that merely has a group id then works, and one that tries to
+   * join is told by its own library which API is missing. A transactional producer shows our words.
+   */
+  public FindCoordinatorResponseData findCoordinator(FindCoordinatorRequest request) {
+    Coordinator answer = coordinator(request.data().keyType());
+    if (request.version() >= FindCoordinatorRequest.MIN_BATCHED_VERSION) {
+      List<String> keys = request.data().coordinatorKeys();
+      return new FindCoordinatorResponseData()
+          .setCoordinators(keys.stream().map(key -> answer.duplicate().setKey(key)).toList());
+    }
+    return new FindCoordinatorResponseData()
+        .setErrorCode(answer.errorCode())
+        .setErrorMessage(answer.errorMessage())
+        .setNodeId(answer.nodeId())
+        .setHost(answer.host())
+        .setPort(answer.port());
+  }
+
+  private Coordinator coordinator(byte keyType) {
+    if (keyType == CoordinatorType.GROUP.id()) {
+      Member self = wal.membership().self();
+      return new Coordinator().setNodeId(self.brokerId()).setHost(self.host()).setPort(self.port());
+    }
+    return new Coordinator()
+        .setNodeId(Node.noNode().id())
+        .setPort(Node.noNode().port())
+        .setErrorCode(Errors.UNSUPPORTED_VERSION.code())
+        .setErrorMessage(
+            keyType == CoordinatorType.TRANSACTION.id()
+                ? "This broker does not support transactions. Remove transactional.id."
+                : "This broker has no coordinator for keys of type %d.".formatted(keyType));
+  }
+}

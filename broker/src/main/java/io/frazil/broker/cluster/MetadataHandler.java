@@ -1,0 +1,172 @@
+package io.frazil.broker.cluster;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.frazil.broker.security.AuthorizedOperations;
+import io.frazil.protocol.api.ApiErrors;
+import io.frazil.protocol.api.ApiHandler;
+import io.frazil.protocol.api.Request;
+import io.frazil.wal.Wal;
+import io.frazil.wal.membership.Member;
+import io.frazil.wal.topic.Topic;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.LeaderNotAvailableException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.requests.MetadataRequest;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Metadata. A topic is created before the reply, so a producer's first send needs no retry. */
+public final class MetadataHandler implements ApiHandler<MetadataRequest> {
+  private static final Logger LOG = LoggerFactory.getLogger(MetadataHandler.class);
+  private static final short FIRST_VERSION_BY_ID = 12;
+
+  /** Each is a synced transaction. Clients ask again for the rest. */
+  private static final int MAX_CREATED_AT_ONCE = 100;
+
+  private final Wal wal;
+  private final TopicFinder finder;
+  private final NewTopics newTopics;
+  private final Executor workers;
+
+  public MetadataHandler(Wal wal, TopicFinder finder, NewTopics newTopics, Executor workers) {
+    this.wal = wal;
+    this.finder = finder;
+    this.newTopics = newTopics;
+    this.workers = workers;
+  }
+
+  @Override
+  public CompletableFuture<MetadataResponseData> handle(Request<MetadataRequest> request) {
+    MetadataRequest body = request.body();
+    if (body.isAllTopics()) {
+      var reply = new Reply(body);
+      wal.topics().live().forEach(reply::add);
+      return completedFuture(reply.data);
+    }
+    List<TopicRef> wanted =
+        body.data().topics().stream().map(topic -> ref(topic, body.version())).distinct().toList();
+    var found = wanted.stream().flatMap(ref -> finder.find(ref).stream()).toList();
+    if (found.size() == wanted.size()) {
+      var reply = new Reply(body);
+      found.forEach(reply::add);
+      return completedFuture(reply.data);
+    }
+    return finder.refreshed().thenApplyAsync(fresh -> findOrCreate(body, wanted), workers);
+  }
+
+  private static TopicRef ref(MetadataRequestTopic topic, short version) {
+    if (topic.name() != null && topic.topicId().equals(Uuid.ZERO_UUID)) {
+      return new TopicRef.Name(topic.name());
+    }
+    if (version < FIRST_VERSION_BY_ID) {
+      throw new InvalidRequestException("Metadata takes topic ids only from version 12.");
+    }
+    return new TopicRef.Id(topic.topicId());
+  }
+
+  private MetadataResponseData findOrCreate(MetadataRequest request, List<TopicRef> wanted) {
+    boolean mayCreate = newTopics.autoCreate() && request.allowAutoTopicCreation();
+    var reply = new Reply(request);
+    int creationsLeft = MAX_CREATED_AT_ONCE;
+    for (TopicRef ref : wanted) {
+      try {
+        if (finder.find(ref).isEmpty() && ref instanceof TopicRef.Name missing) {
+          org.apache.kafka.common.internals.Topic.validate(missing.name());
+          if (mayCreate) {
+            NewTopics.checkName(missing.name());
+            if (creationsLeft-- <= 0) {
+              throw new LeaderNotAvailableException("The topic has yet to be created.");
+            }
+            create(missing.name());
+          }
+        }
+        reply.add(finder.require(ref));
+      } catch (RuntimeException e) {
+        reply.addError(ref, e);
+      }
+    }
+    return reply.data;
+  }
+
+  private void create(String name) {
+    try {
+      wal.topics().create(name, newTopics.defaultPartitions(), Map.of());
+    } catch (TopicExistsException e) {
+      LOG.debug("Another client created topic {} first", name, e);
+    } catch (InvalidPartitionsException e) {
+      // The reply has no room for a message.
+      LOG.warn("Cannot create topic {}: {}", name, e.getMessage());
+      throw e;
+    } catch (RetriableException e) {
+      throw new LeaderNotAvailableException(e.getMessage(), e);
+    }
+  }
+
+  private final class Reply {
+    final MetadataResponseData data = new MetadataResponseData();
+    private final List<Member> brokers = wal.membership().live();
+    private final boolean withOperations;
+
+    Reply(MetadataRequest request) {
+      withOperations = request.data().includeTopicAuthorizedOperations();
+      // Any broker does what Kafka's controller does.
+      data.setClusterId(wal.identity().clusterId().toString())
+          .setControllerId(wal.membership().self().brokerId());
+      if (request.data().includeClusterAuthorizedOperations()) {
+        data.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+      }
+      for (Member broker : brokers) {
+        data.brokers()
+            .add(
+                new MetadataResponseBroker()
+                    .setNodeId(broker.brokerId())
+                    .setHost(broker.host())
+                    .setPort(broker.port())
+                    .setRack(broker.rack().orElse(null)));
+      }
+    }
+
+    void add(Topic topic) {
+      var entry = new MetadataResponseTopic().setName(topic.name()).setTopicId(topic.id());
+      if (withOperations) {
+        entry.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+      }
+      for (int index = 0; index < topic.partitions(); index++) {
+        int leader = Leaders.of(topic.id(), index, brokers);
+        List<Integer> replicas = List.of(leader);
+        entry
+            .partitions()
+            .add(
+                new MetadataResponsePartition()
+                    .setPartitionIndex(index)
+                    .setLeaderId(leader)
+                    .setLeaderEpoch(Topic.LEADER_EPOCH)
+                    .setReplicaNodes(replicas)
+                    .setIsrNodes(replicas));
+      }
+      data.topics().add(entry);
+    }
+
+    void addError(TopicRef ref, RuntimeException failure) {
+      var entry = new MetadataResponseTopic().setErrorCode(ApiErrors.of(failure).error().code());
+      data.topics()
+          .add(
+              ref instanceof TopicRef.Id byId
+                  ? entry.setName(null).setTopicId(byId.id())
+                  : entry.setName(((TopicRef.Name) ref).name()));
+    }
+  }
+}

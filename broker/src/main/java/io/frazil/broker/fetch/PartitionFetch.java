@@ -1,0 +1,103 @@
+package io.frazil.broker.fetch;
+
+import io.frazil.protocol.api.ApiErrors;
+import io.frazil.protocol.frame.Batches;
+import io.frazil.wal.batch.BatchHeader;
+import io.frazil.wal.read.LogReader;
+import io.frazil.wal.read.Offsets;
+import io.frazil.wal.topic.PartitionId;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** What one fetch has read of one partition. A long poll adds to it, and reads nothing twice. */
+final class PartitionFetch {
+  private final LogReader reader;
+  private final PartitionId id;
+  private final PartitionData reply;
+  private final int maxBytes;
+  private final List<ByteBuffer> batches = new ArrayList<>();
+  private long nextOffset;
+  private int bytes;
+  private boolean leftBehind;
+
+  PartitionFetch(LogReader reader, PartitionId id, FetchPartition wanted, PartitionData reply) {
+    this.reader = reader;
+    this.id = id;
+    this.reply = reply;
+    maxBytes = Math.max(0, wanted.partitionMaxBytes());
+    nextOffset = wanted.fetchOffset();
+  }
+
+  /** Gives a reply the shape that Kafka's has after an error. */
+  static void setError(PartitionData reply, Throwable failure) {
+    reply.setErrorCode(ApiErrors.of(failure).error().code()).setHighWatermark(-1);
+  }
+
+  PartitionId id() {
+    return id;
+  }
+
+  int bytes() {
+    return bytes;
+  }
+
+  int roomBytes() {
+    return Math.max(0, maxBytes - bytes);
+  }
+
+  boolean hasUnread() {
+    return !hasFailed() && nextOffset < reader.offsets(id).end();
+  }
+
+  /** Whether waiting is pointless: there is an error to tell, or more than the limits let in. */
+  boolean isFinal() {
+    return hasFailed() || leftBehind;
+  }
+
+  /** Reads on from where it stopped. The future does not fail. */
+  CompletableFuture<Void> read(int limitBytes, boolean atLeastOne) {
+    long end = reader.offsets(id).end();
+    return reader
+        .read(id, nextOffset, end, limitBytes, atLeastOne)
+        .thenAccept(read -> add(read, end))
+        .exceptionally(
+            failure -> {
+              leftBehind = true;
+              if (batches.isEmpty()) {
+                setError(reply, failure);
+              }
+              return null;
+            });
+  }
+
+  /** Fills in the reply. The offsets are taken last, so no record lies past the high watermark. */
+  void complete() {
+    if (!hasFailed()) {
+      Offsets offsets = reader.offsets(id);
+      // Without transactions, every record is stable.
+      reply
+          .setHighWatermark(offsets.end())
+          .setLastStableOffset(offsets.end())
+          .setLogStartOffset(offsets.logStart())
+          .setRecords(new Batches(batches));
+    }
+  }
+
+  private void add(List<ByteBuffer> read, long end) {
+    for (ByteBuffer batch : read) {
+      batches.add(batch);
+      bytes += batch.remaining();
+      nextOffset = BatchHeader.endOffset(batch, batch.position());
+    }
+    leftBehind = nextOffset < end;
+  }
+
+  private boolean hasFailed() {
+    return reply.errorCode() != Errors.NONE.code();
+  }
+}

@@ -1,0 +1,162 @@
+package io.frazil.broker.produce;
+
+import io.frazil.broker.cluster.TopicFinder;
+import io.frazil.broker.cluster.TopicRef;
+import io.frazil.protocol.api.ApiErrors;
+import io.frazil.protocol.api.ApiHandler;
+import io.frazil.protocol.api.Request;
+import io.frazil.protocol.api.Session;
+import io.frazil.wal.Wal;
+import io.frazil.wal.append.AppendResult;
+import io.frazil.wal.append.AppendStream;
+import io.frazil.wal.batch.BatchHeader;
+import io.frazil.wal.batch.BatchValidator;
+import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.topic.Topic;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.InvalidRequiredAcksException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
+import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.ApiError;
+import org.apache.kafka.common.requests.ProduceRequest;
+import org.apache.kafka.common.requests.ProduceResponse;
+
+/** Produce. Each partition succeeds or fails alone, and is durable when answered, whatever acks. */
+public final class ProduceHandler implements ApiHandler<ProduceRequest> {
+  private static final short FIRST_VERSION_WITH_ZSTD = 7;
+  private static final short FIRST_VERSION_BY_ID = 13;
+
+  /** One for each event loop. */
+  private static final ThreadLocal<BatchValidator> VALIDATORS =
+      ThreadLocal.withInitial(BatchValidator::new);
+
+  private final Wal wal;
+  private final TopicFinder finder;
+
+  public ProduceHandler(Wal wal, TopicFinder finder) {
+    this.wal = wal;
+    this.finder = finder;
+  }
+
+  @Override
+  public CompletableFuture<ProduceResponseData> handle(Request<ProduceRequest> request) {
+    ProduceRequest body = request.body();
+    if (body.acks() < -1 || body.acks() > 1) {
+      throw new InvalidRequiredAcksException(
+          "acks must be 0, 1 or -1, not %d.".formatted(body.acks()));
+    }
+    Session session = request.session();
+    ProduceLane lane = session.state(ProduceLane.class, () -> new ProduceLane(session.eventLoop()));
+    AppendStream stream = session.state(AppendStream.class, wal.writer()::newStream);
+    if (!knowsAllPartitions(body)) {
+      lane.waitFor(finder.refreshed());
+    }
+    var reply = new ProduceResponseData();
+    List<CompletableFuture<?>> appends = new ArrayList<>();
+    for (TopicProduceData topic : body.data().topicData()) {
+      var topicReply = new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
+      reply.responses().add(topicReply);
+      TopicRef ref = ref(topic, body.version());
+      for (PartitionProduceData partition : topic.partitionData()) {
+        var append = new Append(ref, partition, body.version());
+        topicReply.partitionResponses().add(append.reply);
+        appends.add(append.done);
+        lane.run(() -> append.start(stream));
+      }
+    }
+    return CompletableFuture.allOf(appends.toArray(CompletableFuture<?>[]::new))
+        .thenApply(done -> reply);
+  }
+
+  private boolean knowsAllPartitions(ProduceRequest request) {
+    for (TopicProduceData topic : request.data().topicData()) {
+      TopicRef ref = ref(topic, request.version());
+      for (PartitionProduceData partition : topic.partitionData()) {
+        if (!finder.hasPartition(ref, partition.index())) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static TopicRef ref(TopicProduceData topic, short version) {
+    return version >= FIRST_VERSION_BY_ID
+        ? new TopicRef.Id(topic.topicId())
+        : new TopicRef.Name(topic.name());
+  }
+
+  /** One partition's batch. */
+  private final class Append {
+    final PartitionProduceResponse reply = new PartitionProduceResponse();
+    final CompletableFuture<Void> done = new CompletableFuture<>();
+    private final TopicRef ref;
+    private final PartitionProduceData data;
+    private final short version;
+
+    Append(TopicRef ref, PartitionProduceData data, short version) {
+      this.ref = ref;
+      this.data = data;
+      this.version = version;
+      reply.setIndex(data.index()).setBaseOffset(ProduceResponse.INVALID_OFFSET);
+    }
+
+    void start(AppendStream stream) {
+      try {
+        Topic topic = finder.require(ref);
+        PartitionId partition = TopicFinder.partition(topic, data.index());
+        var unused =
+            stream
+                .append(partition, checkedBatch(topic))
+                .whenComplete(
+                    (result, failure) -> {
+                      if (failure == null) {
+                        succeed(result);
+                      } else {
+                        // Producers need it to recover from an unknown producer id.
+                        reply.setLogStartOffset(wal.reader().offsets(partition).logStart());
+                        fail(failure);
+                      }
+                    });
+      } catch (RuntimeException | OutOfMemoryError e) {
+        fail(e);
+      }
+    }
+
+    private ByteBuffer checkedBatch(Topic topic) {
+      MemoryRecords records = data.records() instanceof MemoryRecords sent ? sent : MemoryRecords.EMPTY;
+      ByteBuffer batch = records.buffer();
+      VALIDATORS.get().validate(batch, wal.topics().settingsOf(topic).maxMessageBytes());
+      if (BatchHeader.isTransactional(batch, batch.position())) {
+        throw new InvalidRecordException(
+            "This broker does not support transactions. Remove transactional.id.");
+      }
+      if (version < FIRST_VERSION_WITH_ZSTD
+          && records.batchIterator().next().compressionType() == CompressionType.ZSTD) {
+        throw new UnsupportedCompressionTypeException("zstd needs Produce version 7 or later.");
+      }
+      return batch;
+    }
+
+    private void succeed(AppendResult result) {
+      reply.setBaseOffset(result.baseOffset()).setLogStartOffset(result.logStartOffset());
+      done.complete(null);
+    }
+
+    private void fail(Throwable failure) {
+      ApiError error = ApiErrors.of(failure);
+      reply.setErrorCode(error.error().code()).setErrorMessage(error.message());
+      done.complete(null);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Produce and InitProducerId. Start at {@link io.frazil.broker.produce.ProduceHandler}. */
+package io.frazil.broker.produce;
