@@ -80,7 +80,8 @@ public final class AlterConfigsHandlers {
                         resource.resourceType(),
                         resource.resourceName(),
                         resource.configs().stream()
-                            .map(edit -> new Edit(edit.name(), edit.configOperation(), edit.value()))
+                            .map(
+                                edit -> new Edit(edit.name(), edit.configOperation(), edit.value()))
                             .toList()))
             .toList();
     var reply = new IncrementalAlterConfigsResponseData();

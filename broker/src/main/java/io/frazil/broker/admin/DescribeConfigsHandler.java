@@ -24,7 +24,8 @@ public final class DescribeConfigsHandler {
   private final Membership membership;
   private final SettingsCatalog catalog;
 
-  public DescribeConfigsHandler(TopicFinder finder, Membership membership, SettingsCatalog catalog) {
+  public DescribeConfigsHandler(
+      TopicFinder finder, Membership membership, SettingsCatalog catalog) {
     this.finder = finder;
     this.membership = membership;
     this.catalog = catalog;
@@ -32,7 +33,8 @@ public final class DescribeConfigsHandler {
 
   public DescribeConfigsResponseData describeConfigs(DescribeConfigsRequest request) {
     // Asking for the same twice does no harm here.
-    List<DescribeConfigsResource> resources = request.data().resources().stream().distinct().toList();
+    List<DescribeConfigsResource> resources =
+        request.data().resources().stream().distinct().toList();
     return new DescribeConfigsResponseData()
         .setResults(
             Items.each(

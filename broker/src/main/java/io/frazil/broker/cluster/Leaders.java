@@ -12,7 +12,8 @@ final class Leaders {
   private Leaders() {}
 
   static int of(Uuid topicId, int partition, List<Member> brokers) {
-    long seed = mix(mix(topicId.getMostSignificantBits() ^ topicId.getLeastSignificantBits()) + partition);
+    long seed =
+        mix(mix(topicId.getMostSignificantBits() ^ topicId.getLeastSignificantBits()) + partition);
     int leader = -1;
     long highest = Long.MIN_VALUE;
     for (Member broker : brokers) {

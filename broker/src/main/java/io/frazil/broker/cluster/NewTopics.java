@@ -5,7 +5,9 @@ import org.apache.kafka.common.internals.Topic;
 
 /** The broker's rules for a topic that does not exist yet. */
 public record NewTopics(boolean autoCreate, int defaultPartitions) {
-  /** Throws {@link InvalidTopicException} for an illegal name, or one that Kafka keeps for itself. */
+  /**
+   * Throws {@link InvalidTopicException} for an illegal name, or one that Kafka keeps for itself.
+   */
   public static void checkName(String name) {
     Topic.validate(name);
     if (Topic.isInternal(name) || name.equals(Topic.CLUSTER_METADATA_TOPIC_NAME)) {

@@ -1,2 +1,5 @@
-/** What clients are told about brokers and topics, and how every handler finds a topic. Any broker serves any partition, so a leader is only advice that spreads the load. */
+/**
+ * What clients are told about brokers and topics, and how every handler finds a topic. Any broker
+ * serves any partition, so a leader is only advice that spreads the load.
+ */
 package io.frazil.broker.cluster;

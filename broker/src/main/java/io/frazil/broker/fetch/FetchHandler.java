@@ -79,10 +79,8 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
     return finder
         .refreshed()
         .thenRunAsync(() -> doubtful.forEach(this::learnOffsets), workers)
-        .handleAsync(
-            (learned, failure) -> failure == null ? fetch(request) : failAll(body, failure),
-            request.session().eventLoop())
-        .thenCompose(reply -> reply);
+        .thenComposeAsync(learned -> fetch(request), request.session().eventLoop())
+        .exceptionally(failure -> failAll(body, failure));
   }
 
   @Override
@@ -146,9 +144,8 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
   }
 
   /** Clients expect a storage error on each partition, not on the request. */
-  private static CompletableFuture<FetchResponseData> failAll(FetchRequest request, Throwable why) {
-    return completedFuture(
-        reply(request, (ref, wanted, data) -> PartitionFetch.setError(data, why)));
+  private static FetchResponseData failAll(FetchRequest request, Throwable why) {
+    return reply(request, (ref, wanted, data) -> PartitionFetch.setError(data, why));
   }
 
   private interface PartitionVisitor {

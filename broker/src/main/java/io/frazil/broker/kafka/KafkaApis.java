@@ -143,12 +143,36 @@ public final class KafkaApis implements AutoCloseable {
     var change = new TopicChangeHandlers(wal.topics(), finder);
     var describe = new DescribeConfigsHandler(finder, wal.membership(), catalog);
     var alter = new AlterConfigsHandlers(wal.topics(), finder, catalog);
-    add(ApiKeys.CREATE_TOPICS, CreateTopicsRequest.class, Right.CREATE_TOPIC, admin(create::createTopics));
-    add(ApiKeys.DELETE_TOPICS, DeleteTopicsRequest.class, Right.DELETE_TOPIC, admin(change::deleteTopics));
-    add(ApiKeys.CREATE_PARTITIONS, CreatePartitionsRequest.class, Right.ALTER_TOPIC, admin(change::createPartitions));
-    add(ApiKeys.DESCRIBE_CONFIGS, DescribeConfigsRequest.class, Right.DESCRIBE_CONFIGS, admin(describe::describeConfigs));
-    add(ApiKeys.ALTER_CONFIGS, AlterConfigsRequest.class, Right.ALTER_CONFIGS, admin(alter::alterConfigs));
-    add(ApiKeys.INCREMENTAL_ALTER_CONFIGS, IncrementalAlterConfigsRequest.class, Right.ALTER_CONFIGS, admin(alter::incrementalAlterConfigs));
+    add(
+        ApiKeys.CREATE_TOPICS,
+        CreateTopicsRequest.class,
+        Right.CREATE_TOPIC,
+        admin(create::createTopics));
+    add(
+        ApiKeys.DELETE_TOPICS,
+        DeleteTopicsRequest.class,
+        Right.DELETE_TOPIC,
+        admin(change::deleteTopics));
+    add(
+        ApiKeys.CREATE_PARTITIONS,
+        CreatePartitionsRequest.class,
+        Right.ALTER_TOPIC,
+        admin(change::createPartitions));
+    add(
+        ApiKeys.DESCRIBE_CONFIGS,
+        DescribeConfigsRequest.class,
+        Right.DESCRIBE_CONFIGS,
+        admin(describe::describeConfigs));
+    add(
+        ApiKeys.ALTER_CONFIGS,
+        AlterConfigsRequest.class,
+        Right.ALTER_CONFIGS,
+        admin(alter::alterConfigs));
+    add(
+        ApiKeys.INCREMENTAL_ALTER_CONFIGS,
+        IncrementalAlterConfigsRequest.class,
+        Right.ALTER_CONFIGS,
+        admin(alter::incrementalAlterConfigs));
   }
 
   /** Runs on a worker, and sees what was done through any broker before it. */

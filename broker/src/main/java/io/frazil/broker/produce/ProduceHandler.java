@@ -134,7 +134,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest> {
     }
 
     private ByteBuffer checkedBatch(Topic topic) {
-      MemoryRecords records = data.records() instanceof MemoryRecords sent ? sent : MemoryRecords.EMPTY;
+      MemoryRecords records =
+          data.records() instanceof MemoryRecords sent ? sent : MemoryRecords.EMPTY;
       ByteBuffer batch = records.buffer();
       VALIDATORS.get().validate(batch, wal.topics().settingsOf(topic).maxMessageBytes());
       if (BatchHeader.isTransactional(batch, batch.position())) {

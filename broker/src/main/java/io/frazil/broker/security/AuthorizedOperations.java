@@ -18,7 +18,14 @@ public final class AuthorizedOperations {
   public static final int ON_TOPIC =
       bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
   public static final int ON_CLUSTER =
-      bits(CREATE, ALTER, DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, IDEMPOTENT_WRITE);
+      bits(
+          CREATE,
+          ALTER,
+          DESCRIBE,
+          CLUSTER_ACTION,
+          DESCRIBE_CONFIGS,
+          ALTER_CONFIGS,
+          IDEMPOTENT_WRITE);
 
   private AuthorizedOperations() {}
 
