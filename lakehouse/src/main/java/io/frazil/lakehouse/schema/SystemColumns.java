@@ -4,6 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.PartitionSpec;
@@ -13,6 +14,7 @@ import org.apache.iceberg.types.Types.BinaryType;
 import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StringType;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampType;
@@ -50,8 +52,7 @@ public final class SystemColumns {
   /** What a new table starts with. */
   public static Schema initialSchema() {
     var header =
-        StructType.of(
-            required(7, "key", StringType.get()), optional(8, "value", BinaryType.get()));
+        StructType.of(required(7, "key", StringType.get()), optional(8, "value", BinaryType.get()));
     return new Schema(
         required(1, PARTITION, IntegerType.get()),
         required(2, OFFSET, LongType.get()),
@@ -75,8 +76,29 @@ public final class SystemColumns {
     return new Schema(columns);
   }
 
-  /** Whether a top-level column of this name is a system column. */
-  public static boolean contains(String name) {
+  /**
+   * The system columns that a table has, under their usual names. In a table that began with {@link
+   * #initialSchema}, those columns are known by id and so may have been renamed.
+   */
+  public static Map<String, NestedField> locate(Schema schema, boolean ownTable) {
+    var found = new HashMap<String, NestedField>();
+    for (NestedField column : schema.columns()) {
+      if (contains(column.name())) {
+        found.put(column.name(), column);
+      }
+    }
+    if (ownTable) {
+      for (NestedField initial : initialSchema().columns()) {
+        NestedField column = schema.asStruct().field(initial.fieldId());
+        if (column != null && !contains(column.name())) {
+          found.putIfAbsent(initial.name(), column);
+        }
+      }
+    }
+    return found;
+  }
+
+  static boolean contains(String name) {
     return INITIAL.contains(name) || ON_FIRST_NEED.containsKey(name);
   }
 }

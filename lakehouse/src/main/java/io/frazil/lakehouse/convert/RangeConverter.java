@@ -1,0 +1,68 @@
+package io.frazil.lakehouse.convert;
+
+import io.frazil.lakehouse.fence.FencedOperations;
+import io.frazil.lakehouse.parquet.DataFileWriter;
+import io.frazil.lakehouse.rules.TableRules;
+import io.frazil.lakehouse.schema.ColumnAddition;
+import io.frazil.lakehouse.schema.SchemaChange;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
+
+/**
+ * Converts a range into data files. Mostly that takes one pass. If records need another schema, the
+ * pass gathers the change, the catalog commits it, and the next pass uses the ids that it returned.
+ * It keeps no state.
+ */
+public final class RangeConverter {
+  /** A pass is repeated only after someone has changed the schema, which soon settles. */
+  private static final int MAX_PASSES = 25;
+
+  private static final int MAX_COMMIT_TRIES = 10;
+
+  /**
+   * Commits schema changes, refreshing {@code table}, but no data. Failures of the catalog or the
+   * store are thrown; what a record holds never is.
+   *
+   * @param ownTable false for a table that the user made, whose types rule
+   */
+  public Conversion convert(Table table, TableRules rules, boolean ownTable, RecordRange records) {
+    for (int passes = 0; passes < MAX_PASSES; passes++) {
+      Table pinned = FencedOperations.pin(table);
+      TableMetadata base = FencedOperations.metadataOf(pinned);
+      SchemaChange change;
+      try (var writer = new DataFileWriter(pinned, base.schema())) {
+        var pass = new ConversionPass(writer, base, rules, ownTable, fieldId -> false);
+        records.forEach(pass);
+        change = pass.change();
+        if (change.isEmpty()) {
+          return pass.finish();
+        }
+      }
+      if (change.addsColumns()) {
+        addColumns(table, base, change);
+      }
+    }
+    throw new CommitFailedException(
+        "The schema of %s changed under %d conversions in a row.", table.name(), MAX_PASSES);
+  }
+
+  /** Gives way to another's change of schema, against which the range must be read again. */
+  private static void addColumns(Table table, TableMetadata surveyed, SchemaChange change) {
+    TableOperations catalog = ((HasTableOperations) table).operations();
+    TableMetadata base = surveyed;
+    for (int tries = 1; base.currentSchemaId() == surveyed.currentSchemaId(); tries++) {
+      try {
+        catalog.commit(base, ColumnAddition.apply(base, change));
+        return;
+      } catch (CommitFailedException e) {
+        base = catalog.refresh();
+        if (tries == MAX_COMMIT_TRIES || !base.uuid().equals(surveyed.uuid())) {
+          throw e;
+        }
+      }
+    }
+  }
+}

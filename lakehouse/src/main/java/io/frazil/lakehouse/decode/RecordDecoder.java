@@ -1,0 +1,72 @@
+package io.frazil.lakehouse.decode;
+
+import io.frazil.lakehouse.schema.SystemColumns;
+import io.frazil.wal.batch.RecordCursor;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one row of one record, or decides that it is a dead letter. */
+public final class RecordDecoder {
+  private final Destination destination;
+  private final SystemFields systemFields;
+  private final ValueDecoder[] formats;
+  private final List<Rescued.Entry> misfits;
+
+  /** A value goes to the first of {@code formats} that recognizes it. The last must take all. */
+  public RecordDecoder(Destination destination, List<ValueDecoder> formats) {
+    this.destination = destination;
+    this.systemFields = new SystemFields(destination);
+    this.formats = formats.toArray(ValueDecoder[]::new);
+    this.misfits = destination.rescued().entries();
+  }
+
+  /** Fills the row that the caller has begun, and will end or drop. */
+  public void decode(int partition, RecordCursor record) throws UndecodableException {
+    destination.rescued().clear();
+    ValueDecoder format = decodeValue(record.bytes(), record.valueStart(), record.valueLength());
+    systemFields.write(partition, record);
+    systemFields.writeRescued();
+    Optional<String> missing = destination.rows().missingRequiredField();
+    if (missing.isPresent()) {
+      throw new UndecodableException(
+          "The record has no value that fits the required column " + missing.get() + ".");
+    }
+    boolean homeless = !misfits.isEmpty() && !systemFields.canRescue();
+    if (homeless) {
+      for (Rescued.Entry entry : misfits) {
+        if (!entry.misfit().awaitsSchema()) {
+          requestRescuedColumn(entry);
+        }
+      }
+    }
+    if (format != null) {
+      format.requestColumns();
+    }
+    // While a change is due, it may yet give the rest their columns. The next pass will tell.
+    if (homeless && destination.change().isEmpty()) {
+      requestRescuedColumn(misfits.get(0));
+    }
+  }
+
+  private @Nullable ValueDecoder decodeValue(byte[] bytes, int start, int length)
+      throws UndecodableException {
+    if (length < 0) {
+      return null;
+    }
+    int format = 0;
+    while (!formats[format].recognizes(bytes, start, length)) {
+      format++;
+    }
+    formats[format].decode(bytes, start, length);
+    return formats[format];
+  }
+
+  private void requestRescuedColumn(Rescued.Entry cause) throws UndecodableException {
+    if (!destination.request(SystemColumns.RESCUED)) {
+      throw new UndecodableException(
+          "%s: %s. To keep such records, add the string column %s to the table."
+              .formatted(cause.path(), cause.misfit().reason(), SystemColumns.RESCUED));
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.frazil.lakehouse.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The values of one record that no column holds exactly, as a JSON object keyed by path. */
+public final class Rescued {
+  /** Paths repeat, so a long list of misfits takes many times its own size. */
+  private static final int MAX_PATH_CHARS = 4_000_000;
+
+  private final List<Entry> entries = new ArrayList<>();
+  private Map<String, Integer> occurrences = new HashMap<>();
+  private byte[] json = new byte[1024];
+  private int length;
+  private int pathChars;
+
+  /** One rescued value. */
+  public record Entry(String path, Misfit misfit) {}
+
+  /** Starts on the next record. */
+  public void clear() {
+    if (!entries.isEmpty()) {
+      entries.clear();
+      occurrences = new HashMap<>();
+      length = 0;
+      pathChars = 0;
+    }
+  }
+
+  /**
+   * Adds a value, given as JSON text. A key's later occurrences get #2, #3 and so on.
+   *
+   * @param repeat whether the same key came before, even if that value was not rescued
+   */
+  public void add(String path, boolean repeat, Misfit misfit, byte[] value, int start, int end)
+      throws UndecodableException {
+    pathChars += path.length();
+    if (pathChars > MAX_PATH_CHARS) {
+      throw new UndecodableException(
+          "So many values do not fit their columns that their paths exceed %d characters. One is %s."
+              .formatted(MAX_PATH_CHARS, path));
+    }
+    int occurrence = occurrences.merge(path, repeat ? 2 : 1, (before, first) -> before + 1);
+    put(occurrence == 1 ? path : path + "#" + occurrence, value, start, end);
+    entries.add(new Entry(path, misfit));
+  }
+
+  /** Adds a part of the record other than its value, under a path that no key can have. */
+  void addOfRecord(String part, Misfit misfit, String value) {
+    byte[] bytes = value.getBytes(UTF_8);
+    put("#" + part, bytes, 0, bytes.length);
+    entries.add(new Entry("#" + part, misfit));
+  }
+
+  private void put(String key, byte[] value, int start, int end) {
+    byte[] quoted = JsonStringEncoder.getInstance().quoteAsUTF8(key);
+    int needed = length + quoted.length + end - start + "{\"\":}".length();
+    if (needed > json.length) {
+      json = Arrays.copyOf(json, Math.max(needed, 2 * json.length));
+    }
+    json[length++] = (byte) (entries.isEmpty() ? '{' : ',');
+    json[length++] = '"';
+    append(quoted, 0, quoted.length);
+    json[length++] = '"';
+    json[length++] = ':';
+    append(value, start, end);
+    json[length] = '}';
+  }
+
+  public List<Entry> entries() {
+    return entries;
+  }
+
+  /** The object is the first {@link #jsonLength} bytes. */
+  public byte[] json() {
+    return json;
+  }
+
+  public int jsonLength() {
+    return length + 1;
+  }
+
+  private void append(byte[] bytes, int start, int end) {
+    System.arraycopy(bytes, start, json, length, end - start);
+    length += end - start;
+  }
+}

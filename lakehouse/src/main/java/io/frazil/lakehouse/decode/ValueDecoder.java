@@ -1,0 +1,16 @@
+package io.frazil.lakehouse.decode;
+
+/** Writes values of one format into the current row of a {@link Destination}, on one thread. */
+public interface ValueDecoder {
+  /** Whether the value is meant to be of this format. It may still be broken. */
+  boolean recognizes(byte[] bytes, int start, int length);
+
+  /** Writes what fits, and rescues what does not. */
+  void decode(byte[] bytes, int start, int length) throws UndecodableException;
+
+  /**
+   * Adds to the destination's change what the last value needs. It is called only once the record
+   * is known to be sound, so that a broken one makes no columns.
+   */
+  default void requestColumns() {}
+}

@@ -1,0 +1,138 @@
+package io.frazil.lakehouse.decode.json;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.frazil.lakehouse.decode.Destination;
+import io.frazil.lakehouse.decode.UndecodableException;
+import io.frazil.lakehouse.decode.Utf8;
+import io.frazil.lakehouse.decode.ValueDecoder;
+import io.frazil.lakehouse.schema.ColumnBudget;
+import io.frazil.lakehouse.schema.SchemaChange;
+import io.frazil.lakehouse.schema.SourceKeys;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+
+/** Decodes values that are one JSON object each. */
+public final class JsonDecoder implements ValueDecoder {
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+  private static final int MAX_PATH_CHARS_IN_ERROR = 200;
+
+  /** Where Jackson's messages turn to its own settings and positions. */
+  private static final Pattern JACKSON_ADVICE =
+      Pattern.compile("(?s)(: enable `| \\((start marker|for \\w+ starting|not recognized as)).*");
+
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+
+  private final Reading reading;
+  private final ValueParser parser;
+  private final ObjectReader row;
+  private final ShapeReader shapes;
+  private final SchemaChange change;
+  private final IntPredicate canWiden;
+
+  /** {@code canWiden} is asked about the id of a long column whenever that meets a fraction. */
+  public JsonDecoder(
+      Destination destination, SourceKeys sourceKeys, int maxColumns, IntPredicate canWiden) {
+    this.reading = new Reading(destination.rescued());
+    this.parser = reading.parser;
+    this.row = new SlotCompiler(reading, destination, sourceKeys).compileRow();
+    this.change = destination.change();
+    this.shapes =
+        new ShapeReader(parser, new ColumnBudget(destination.dataColumns(), maxColumns), change);
+    this.canWiden = canWiden;
+  }
+
+  /** One binary value in 256 starts with a brace, so that alone is not enough. */
+  @Override
+  public boolean recognizes(byte[] bytes, int start, int length) {
+    int end = start + length;
+    int brace = skipPreamble(bytes, start, end);
+    if (brace == end || bytes[brace] != '{') {
+      return false;
+    }
+    int next = skipSpace(bytes, brace + 1, end);
+    return (next < end && bytes[next] == '"') || Utf8.isText(bytes, start, length);
+  }
+
+  @Override
+  public void decode(byte[] bytes, int start, int length) throws UndecodableException {
+    int end = start + length;
+    // Checked at once, so that strings and rescued values can be copied as they are.
+    int endOfText = Utf8.endOfText(bytes, start, end);
+    if (endOfText < end) {
+      throw broken(endOfText - start, "", "0x%02x is not UTF-8 text".formatted(bytes[endOfText]));
+    }
+    reading.newKeys.clear();
+    reading.tooNarrow.clear();
+    try {
+      parser.open(bytes, skipPreamble(bytes, start, end), end);
+      row.read();
+    } catch (JsonProcessingException e) {
+      throw broken(parser.position() - start, SourcePath.of(parser), explain(e));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    int rest = skipSpace(bytes, parser.position(), end);
+    if (rest < end) {
+      throw broken(rest - start, "", "More follows the object. Send one object in each record");
+    }
+  }
+
+  @Override
+  public void requestColumns() {
+    if (reading.newKeys.isEmpty() && reading.tooNarrow.isEmpty()) {
+      return;
+    }
+    reading.tooNarrow.stream().filter(canWiden::test).forEach(change::widen);
+    try {
+      for (Reading.NewKey found : reading.newKeys) {
+        shapes.read(found.parent(), found.key(), parser.input(), found.start(), found.end());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read again a value that was well-formed.", e);
+    }
+  }
+
+  private static String explain(JsonProcessingException e) {
+    if (e instanceof StreamConstraintsException) {
+      return "It is nested more than %d levels deep".formatted(ValueParser.MAX_NESTING);
+    }
+    String message = JACKSON_ADVICE.matcher(e.getOriginalMessage()).replaceFirst("");
+    return CONTROL.matcher(message).replaceAll("?");
+  }
+
+  private static UndecodableException broken(int position, String path, String problem) {
+    String near =
+        path.length() > MAX_PATH_CHARS_IN_ERROR
+            ? path.substring(0, MAX_PATH_CHARS_IN_ERROR) + "..."
+            : path;
+    return new UndecodableException(
+        "Broken JSON at byte "
+            + position
+            + (near.isEmpty() ? "" : ", near " + near)
+            + ": "
+            + problem
+            + ".");
+  }
+
+  private static int skipPreamble(byte[] bytes, int start, int end) {
+    int afterMark = start + BYTE_ORDER_MARK.length;
+    boolean marked =
+        afterMark <= end
+            && bytes[start] == BYTE_ORDER_MARK[0]
+            && Arrays.equals(bytes, start, afterMark, BYTE_ORDER_MARK, 0, BYTE_ORDER_MARK.length);
+    return skipSpace(bytes, marked ? afterMark : start, end);
+  }
+
+  private static int skipSpace(byte[] bytes, int start, int end) {
+    int at = start;
+    while (at < end
+        && (bytes[at] == ' ' || bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == '\t')) {
+      at++;
+    }
+    return at;
+  }
+}

@@ -1,0 +1,125 @@
+package io.frazil.lakehouse.decode.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import io.frazil.lakehouse.decode.Misfit;
+import io.frazil.lakehouse.decode.UndecodableException;
+import io.frazil.lakehouse.schema.ColumnBudget;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deals the members of an object to the fields of a struct, or of the row. Producers keep to one
+ * order of keys, so each key remembers which came after it, and a right guess costs one comparison
+ * of bytes and no look-up.
+ */
+final class ObjectReader {
+  /** Bounds the remembered keys with no column, and apart from them the other spellings. */
+  private static final int MAX_SPARE_KEYS = 1024;
+
+  private final Reading reading;
+  private final ValueParser parser;
+  private final ShapeReader.Parent struct;
+  private final Function<String, Optional<Field>> fieldFor;
+  private final Map<String, Key> keys = new HashMap<>();
+  private final Key beforeFirst = new Key("", null);
+  private int keysWithField;
+
+  /** Counts the objects read, so that marks left by earlier ones need no clearing. */
+  private long object;
+
+  /** A field of the struct. Keys that differ only by case share one. */
+  static final class Field {
+    private final Slot slot;
+    private long takenIn;
+
+    Field(Slot slot) {
+      this.slot = slot;
+    }
+  }
+
+  private static final class Key {
+    final SerializedString name;
+    final @Nullable Field field;
+    Key next = this;
+    long seenIn;
+
+    Key(String name, @Nullable Field field) {
+      this.name = new SerializedString(name);
+      this.field = field;
+    }
+  }
+
+  ObjectReader(
+      Reading reading, ShapeReader.Parent struct, Function<String, Optional<Field>> fieldFor) {
+    this.reading = reading;
+    this.parser = reading.parser;
+    this.struct = struct;
+    this.fieldFor = fieldFor;
+    keyAfter(beforeFirst, ""); // Any first guess will do, if it is right about its field.
+  }
+
+  /** Reads from the start of an object to its end. */
+  void read() throws IOException, UndecodableException {
+    object++;
+    Key previous = beforeFirst;
+    while (true) {
+      Key key = previous.next;
+      if (!parser.nextFieldName(key.name)) {
+        if (parser.currentToken() == JsonToken.END_OBJECT) {
+          return;
+        }
+        key = keyAfter(previous, parser.currentName());
+      }
+      readMember(key, parser.nextToken());
+      previous = key;
+    }
+  }
+
+  private void readMember(Key key, JsonToken token) throws IOException, UndecodableException {
+    Field field = key.field;
+    if (field == null) {
+      reading.rescueNewKey(struct, key.name.getValue());
+    } else if (field.takenIn == object) {
+      reading.rescue(Misfit.REPEATED_KEY, key.seenIn == object);
+      key.seenIn = object;
+    } else if (token != JsonToken.VALUE_NULL) {
+      field.takenIn = object;
+      key.seenIn = object;
+      reading.place(field.slot, token);
+    }
+  }
+
+  private Key keyAfter(Key previous, String name) {
+    Key key = keys.get(name);
+    if (key == null) {
+      key = lookUp(name);
+      if (!remember(key)) {
+        key.next = previous.next;
+        return key;
+      }
+    }
+    previous.next = key;
+    return key;
+  }
+
+  private Key lookUp(String name) {
+    return new Key(name, fieldFor.apply(name).orElse(null));
+  }
+
+  private boolean remember(Key key) {
+    String name = key.name.getValue();
+    int spare =
+        key.field == null ? keys.size() - keysWithField : keysWithField - struct.fieldCount();
+    if (spare >= MAX_SPARE_KEYS || name.length() > ColumnBudget.MAX_KEY_CHARS) {
+      return false;
+    }
+    keysWithField += key.field == null ? 0 : 1;
+    keys.put(name, key);
+    return true;
+  }
+}

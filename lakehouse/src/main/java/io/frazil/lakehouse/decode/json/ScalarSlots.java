@@ -1,0 +1,125 @@
+package io.frazil.lakehouse.decode.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.frazil.lakehouse.column.ValueColumn;
+import io.frazil.lakehouse.decode.Literals;
+import io.frazil.lakehouse.decode.Misfit;
+import java.io.IOException;
+import java.math.BigDecimal;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for which JSON values fit a column of each primitive type. */
+final class ScalarSlots {
+  private final Reading reading;
+  private final ValueParser parser;
+  private final boolean inferred;
+
+  /** Types are {@code inferred} in our own tables, and declared in the user's. */
+  ScalarSlots(Reading reading, boolean inferred) {
+    this.reading = reading;
+    this.parser = reading.parser;
+    this.inferred = inferred;
+  }
+
+  Slot slotFor(ValueColumn column) {
+    return switch (column.field().type().typeId()) {
+      case STRING -> token -> writeString(column, token);
+      case BOOLEAN -> token -> writeBoolean(column, token);
+      case LONG -> token -> token.isNumeric() ? writeLong(column) : Misfit.WRONG_TYPE;
+      case DOUBLE -> token -> token.isNumeric() ? writeDouble(column) : Misfit.WRONG_TYPE;
+      case INTEGER -> token -> token.isNumeric() ? writeInt(column) : Misfit.WRONG_TYPE;
+      case FLOAT -> token -> token.isNumeric() ? writeFloat(column) : Misfit.WRONG_TYPE;
+      case DECIMAL -> token -> token.isNumeric() ? writeDecimal(column) : parse(column, token);
+      default -> token -> parse(column, token);
+    };
+  }
+
+  /** A film called 1776 belongs with the other titles. That it was a number is rescued. */
+  private @Nullable Misfit writeString(ValueColumn column, JsonToken token) throws IOException {
+    if (token == JsonToken.VALUE_STRING) {
+      boolean wellFormed = parser.readString();
+      column.setBytes(parser.stringBytes(), parser.stringStart(), parser.stringLength());
+      return wellFormed ? null : Misfit.STORED_REPAIRED;
+    }
+    if (token.isStructStart()) {
+      return Misfit.WRONG_TYPE;
+    }
+    column.setBytes(parser.input(), parser.tokenStart(), parser.position() - parser.tokenStart());
+    return inferred ? Misfit.STORED_AS_TEXT : null;
+  }
+
+  private static @Nullable Misfit writeBoolean(ValueColumn column, JsonToken token) {
+    if (!token.isBoolean()) {
+      return Misfit.WRONG_TYPE;
+    }
+    column.setBoolean(token == JsonToken.VALUE_TRUE);
+    return null;
+  }
+
+  private @Nullable Misfit writeLong(ValueColumn column) {
+    JsonNumber number = parser.number();
+    if (number.isLong()) {
+      column.setLong(number.asLong());
+      return null;
+    }
+    if (inferred && number.suitsDouble()) {
+      reading.tooNarrow.add(column.field().fieldId());
+      return Misfit.NOT_WIDENED;
+    }
+    return Misfit.INEXACT;
+  }
+
+  private @Nullable Misfit writeDouble(ValueColumn column) {
+    JsonNumber number = parser.number();
+    double nearest = number.asDouble();
+    boolean exact = number.survivesAsDouble(nearest);
+    if (!exact && !number.resemblesDouble(nearest)) {
+      return Misfit.INEXACT;
+    }
+    column.setDouble(nearest);
+    return exact ? null : Misfit.STORED_ROUNDED;
+  }
+
+  private @Nullable Misfit writeInt(ValueColumn column) {
+    JsonNumber number = parser.number();
+    if (!number.isLong() || number.asLong() != (int) number.asLong()) {
+      return Misfit.INEXACT;
+    }
+    column.setInt((int) number.asLong());
+    return null;
+  }
+
+  private @Nullable Misfit writeFloat(ValueColumn column) {
+    JsonNumber number = parser.number();
+    float nearest = number.asFloat();
+    if (!number.survivesAs(nearest)) {
+      return Misfit.INEXACT;
+    }
+    column.setFloat(nearest);
+    return null;
+  }
+
+  private @Nullable Misfit writeDecimal(ValueColumn column) {
+    BigDecimal number = parser.number().asDecimal();
+    BigDecimal fitted =
+        number == null ? null : Literals.fit((DecimalType) column.field().type(), number);
+    if (fitted == null) {
+      return Misfit.INEXACT;
+    }
+    column.setDecimal(fitted);
+    return null;
+  }
+
+  private @Nullable Misfit parse(ValueColumn column, JsonToken token) throws IOException {
+    if (token != JsonToken.VALUE_STRING) {
+      return Misfit.WRONG_TYPE;
+    }
+    Object value = Literals.parse(column.field().type(), parser.getText());
+    if (value == null) {
+      return Misfit.INEXACT;
+    }
+    Literals.set(column, value);
+    return null;
+  }
+}

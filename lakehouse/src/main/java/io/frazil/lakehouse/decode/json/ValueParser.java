@@ -1,0 +1,180 @@
+package io.frazil.lakehouse.decode.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.JsonReadContext;
+import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
+import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import io.frazil.lakehouse.decode.Utf8;
+import java.io.IOException;
+
+/**
+ * Jackson's parser, made to read one value after another with no set-up, and to show where tokens
+ * lie in the input. The input must be known to be UTF-8, and reading must stop at the end of the
+ * value, since Jackson closes a parser that reaches the end of its input.
+ */
+final class ValueParser extends UTF8StreamJsonParser {
+  static final int MAX_NESTING = 500;
+
+  /** The size of a record bounds everything but the nesting. */
+  private static final StreamReadConstraints LIMITS =
+      StreamReadConstraints.builder()
+          .maxNestingDepth(MAX_NESTING)
+          .maxNameLength(Integer.MAX_VALUE)
+          .maxNumberLength(Integer.MAX_VALUE)
+          .maxStringLength(Integer.MAX_VALUE)
+          .build();
+
+  private static final ErrorReportConfiguration SHORT_QUOTES =
+      ErrorReportConfiguration.builder().maxErrorTokenLength(24).build();
+
+  /** Neither interns keys nor fails when their hashes collide: a full table starts afresh. */
+  private static final int NO_SYMBOL_FEATURES = 0;
+
+  private final JsonReadContext root;
+  private final JsonNumber number = new JsonNumber();
+  private byte[] stringBytes = {};
+  private int stringStart;
+  private int stringLength;
+
+  ValueParser() {
+    super(
+        new IOContext(
+            LIMITS,
+            StreamWriteConstraints.defaults(),
+            SHORT_QUOTES,
+            new BufferRecycler(),
+            ContentReference.unknown(),
+            false),
+        JsonParser.Feature.collectDefaults(),
+        null,
+        null,
+        ByteQuadsCanonicalizer.createRoot().makeChild(NO_SYMBOL_FEATURES),
+        new byte[0],
+        0,
+        0,
+        0,
+        false);
+    root = _parsingContext;
+  }
+
+  /** Moves to the first token of a value, wherever the last one was left. */
+  void open(byte[] bytes, int start, int end) throws IOException {
+    _inputBuffer = bytes;
+    _inputPtr = start;
+    _inputEnd = end;
+    _currInputProcessed = 0;
+    _parsingContext = root;
+    _currToken = null;
+    _nextToken = null;
+    _tokenIncomplete = false;
+    nextToken();
+  }
+
+  byte[] input() {
+    return _inputBuffer;
+  }
+
+  /** Where in {@link #input} the current value starts. */
+  int tokenStart() {
+    return (int) _tokenInputTotal - 1;
+  }
+
+  int position() {
+    return _inputPtr;
+  }
+
+  /** Passes over what is left of the current value, checking it, and returns where it ends. */
+  int skipValue() throws IOException {
+    skipChildren();
+    if (_tokenIncomplete) {
+      _skipString();
+    }
+    return _inputPtr;
+  }
+
+  /**
+   * Passes over the current value, and tells whether it says nothing: null, an empty list, or an
+   * object of only such values.
+   */
+  boolean skipAndTellIfHollow() throws IOException {
+    boolean hollow = true;
+    int depth = 0;
+    JsonToken previous = null;
+    for (JsonToken token = currentToken(); ; token = nextToken()) {
+      hollow &= !token.isScalarValue() || token == JsonToken.VALUE_NULL;
+      hollow &= previous != JsonToken.START_ARRAY || token == JsonToken.END_ARRAY;
+      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+      if (depth == 0) {
+        return hollow;
+      }
+      previous = token;
+    }
+  }
+
+  /** The current token, which is a number. */
+  JsonNumber number() {
+    number.read(_inputBuffer, tokenStart(), _inputPtr);
+    return number;
+  }
+
+  /**
+   * Reads the current token, a string, as UTF-8. Without escapes that is a slice of the input.
+   *
+   * @return false if it has a lone surrogate, which is then replaced by U+FFFD
+   */
+  boolean readString() throws IOException {
+    int end = Utf8.endOfUnescaped(_inputBuffer, _inputPtr, _inputEnd);
+    if (end == _inputEnd || _inputBuffer[end] != '"') {
+      return readEscapedString();
+    }
+    stringBytes = _inputBuffer;
+    stringStart = _inputPtr;
+    stringLength = end - _inputPtr;
+    _inputPtr = end + 1;
+    _tokenIncomplete = false;
+    return true;
+  }
+
+  byte[] stringBytes() {
+    return stringBytes;
+  }
+
+  int stringStart() {
+    return stringStart;
+  }
+
+  int stringLength() {
+    return stringLength;
+  }
+
+  private boolean readEscapedString() throws IOException {
+    String text = getText();
+    String repaired = withoutLoneSurrogates(text);
+    stringBytes = repaired.getBytes(UTF_8);
+    stringStart = 0;
+    stringLength = stringBytes.length;
+    return repaired.equals(text);
+  }
+
+  private static String withoutLoneSurrogates(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        var repaired = new StringBuilder(text.length());
+        text.codePoints()
+            .map(c -> Character.getType(c) == Character.SURROGATE ? 0xfffd : c)
+            .forEach(repaired::appendCodePoint);
+        return repaired.toString();
+      }
+    }
+    return text;
+  }
+}

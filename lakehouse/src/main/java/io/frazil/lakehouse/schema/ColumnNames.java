@@ -1,0 +1,44 @@
+package io.frazil.lakehouse.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Locale;
+import java.util.function.Predicate;
+
+/** Makes column names of source keys. */
+public final class ColumnNames {
+  /** Glue takes names of up to 255 bytes. The rest is left for a suffix. */
+  private static final int MAX_STEM_BYTES = 240;
+
+  private ColumnNames() {}
+
+  /** Keys that fold to the same text share a column. */
+  public static String fold(String key) {
+    return key.toLowerCase(Locale.ROOT);
+  }
+
+  /** The name that {@code key} gets unless it is taken. */
+  static String stem(String key) {
+    var name = new StringBuilder();
+    int bytes = 0;
+    for (int codePoint : fold(key).codePoints().toArray()) {
+      String next = Character.isLetterOrDigit(codePoint) ? Character.toString(codePoint) : "_";
+      bytes += next.getBytes(UTF_8).length;
+      if (bytes > MAX_STEM_BYTES) {
+        break;
+      }
+      name.append(next);
+    }
+    return name.isEmpty() ? "_" : name.toString();
+  }
+
+  /** The stem of {@code key}, with the first of _2, _3 and so on that makes it free. */
+  static String choose(String key, Predicate<String> taken) {
+    String stem = stem(key);
+    String name = stem;
+    for (int suffix = 2; taken.test(name); suffix++) {
+      name = stem + "_" + suffix;
+    }
+    return name;
+  }
+}

@@ -1,0 +1,50 @@
+package io.frazil.lakehouse.schema;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What the records of a range ask of a table's schema, gathered so as to commit it at once. */
+public final class SchemaChange {
+  /** Stands for the table itself where the field id of a struct is expected. */
+  public static final int TOP_LEVEL = -1;
+
+  final Set<String> systemColumns = new TreeSet<>();
+  private final Map<Integer, Shape.Struct> fieldsByStructId = new HashMap<>();
+  private final Set<Integer> widenings = new HashSet<>();
+
+  /** Asks for one of the system columns that appear on first need. */
+  public void addSystemColumn(String name) {
+    systemColumns.add(name);
+  }
+
+  /** The fields that the existing struct with this field id is to gain. */
+  public Shape.Struct fieldsOf(int structId) {
+    Shape.Struct fields = fieldsByStructId.get(structId);
+    return fields == null ? new Shape.Struct() : fields;
+  }
+
+  /** Replaces them with {@code fields}, of which there is at least one. */
+  public void setFieldsOf(int structId, Shape.Struct fields) {
+    fieldsByStructId.put(structId, fields);
+  }
+
+  /** Asks for a long column to become double. */
+  public void widen(int fieldId) {
+    widenings.add(fieldId);
+  }
+
+  public Set<Integer> widenings() {
+    return widenings;
+  }
+
+  public boolean addsColumns() {
+    return !fieldsByStructId.isEmpty() || !systemColumns.isEmpty();
+  }
+
+  public boolean isEmpty() {
+    return widenings.isEmpty() && !addsColumns();
+  }
+}

@@ -1,0 +1,114 @@
+package io.frazil.lakehouse.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source key that each inferred column was made for, by field id, so that a key stays with its
+ * column through a rename. It lives in a table property that changes only together with the schema,
+ * because a REST catalog detects no conflict between commits of properties alone.
+ */
+public final class SourceKeys {
+  static final String PROPERTY = "frazil.source-keys";
+
+  private static final int VERSION = 1;
+
+  private final Map<Integer, String> byFieldId;
+
+  private SourceKeys(Map<Integer, String> byFieldId) {
+    this.byFieldId = byFieldId;
+  }
+
+  public static SourceKeys of(TableMetadata table) {
+    String stored = table.properties().get(PROPERTY);
+    return new SourceKeys(stored == null ? Map.of() : JsonUtil.parse(stored, SourceKeys::parse));
+  }
+
+  /**
+   * Amends a commit that gives columns new field ids under their old names, as widening does, so
+   * that their keys follow them.
+   */
+  public static TableMetadata carryOver(Schema before, TableMetadata after) {
+    SourceKeys keys = of(after);
+    var moved = new HashMap<Integer, String>();
+    keys.byFieldId.forEach(
+        (id, key) -> {
+          String name = before.findColumnName(id);
+          NestedField successor = name == null ? null : after.schema().findField(name);
+          if (successor != null && successor.fieldId() != id) {
+            moved.put(successor.fieldId(), key);
+          }
+        });
+    if (moved.isEmpty()) {
+      return after;
+    }
+    var properties = new HashMap<>(after.properties());
+    properties.put(PROPERTY, keys.toJson(moved, after.schema()));
+    return TableMetadata.buildFrom(after).setProperties(properties).build();
+  }
+
+  /** Tells which of the columns of one struct a key belongs in. */
+  public Matcher matcher(List<NestedField> columns) {
+    var matcher = new Matcher();
+    for (NestedField column : columns) {
+      String key = byFieldId.get(column.fieldId());
+      if (key != null) {
+        matcher.byFoldedKey.put(ColumnNames.fold(key), column);
+      } else {
+        matcher.byName.put(column.name(), column);
+        matcher.byStem.putIfAbsent(ColumnNames.stem(column.name()), column);
+      }
+    }
+    return matcher;
+  }
+
+  /** These keys and {@code added}, less those of columns that {@code schema} no longer has. */
+  String toJson(Map<Integer, String> added, Schema schema) {
+    var all = new TreeMap<>(byFieldId);
+    all.putAll(added);
+    all.keySet().removeIf(id -> schema.findField(id) == null);
+    ObjectNode root = JsonUtil.mapper().createObjectNode().put("version", VERSION);
+    ObjectNode keys = root.putObject("keys");
+    all.forEach((id, key) -> keys.put(id.toString(), key));
+    return root.toString();
+  }
+
+  private static Map<Integer, String> parse(JsonNode stored) {
+    int version = JsonUtil.getInt("version", stored);
+    if (version != VERSION) {
+      throw new IllegalStateException(
+          "Table property %s has format version %d, but this broker reads %d. Upgrade the broker."
+              .formatted(PROPERTY, version, VERSION));
+    }
+    var keys = new HashMap<Integer, String>();
+    JsonUtil.getStringMap("keys", stored).forEach((id, key) -> keys.put(Integer.valueOf(id), key));
+    return keys;
+  }
+
+  /** An inferred column takes only its own key. One that a person made goes by its name. */
+  public static final class Matcher {
+    private final Map<String, NestedField> byFoldedKey = new HashMap<>();
+    private final Map<String, NestedField> byName = new HashMap<>();
+    private final Map<String, NestedField> byStem = new HashMap<>();
+
+    private Matcher() {}
+
+    public Optional<NestedField> columnFor(String key) {
+      @Nullable NestedField column = byFoldedKey.get(ColumnNames.fold(key));
+      if (column == null && !byName.isEmpty()) {
+        column = byName.containsKey(key) ? byName.get(key) : byStem.get(ColumnNames.stem(key));
+      }
+      return Optional.ofNullable(column);
+    }
+  }
+}
