@@ -50,6 +50,7 @@ public final class Wal implements AutoCloseable {
   private final WalWriter writer;
   private final ProducerIds producerIds;
   private final ProducerExpiry producerExpiry;
+  private final Upkeep upkeep;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /**
@@ -141,6 +142,7 @@ public final class Wal implements AutoCloseable {
                 offsets,
                 threads.pool("commit", 1),
                 meters));
+    upkeep = new Upkeep(config.upkeep(), this, store, threads, clock, meters);
   }
 
   /** Begins the background jobs. */
@@ -149,6 +151,7 @@ public final class Wal implements AutoCloseable {
     threads.every(ClusterIdentity.CHECK_INTERVAL, "identity", identity::runOnce);
     threads.every(config.pollInterval(), "poll", this::poll);
     threads.every(ProducerExpiry.INTERVAL, "producer-expiry", producerExpiry::runOnce);
+    upkeep.start();
   }
 
   /** Learns what other brokers and background jobs have done to topics and offsets. */
@@ -188,6 +191,10 @@ public final class Wal implements AutoCloseable {
     return reader;
   }
 
+  public Upkeep upkeep() {
+    return upkeep;
+  }
+
   public ProducerIds producerIds() {
     return producerIds;
   }
@@ -203,6 +210,7 @@ public final class Wal implements AutoCloseable {
         membership;
         identity;
         threads) {
+      upkeep.stop();
       writer.close();
     }
   }

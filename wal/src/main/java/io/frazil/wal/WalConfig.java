@@ -23,6 +23,7 @@ public record WalConfig(
     StoreConfig store,
     DatabaseConfig database,
     AppendConfig append,
+    UpkeepConfig upkeep,
     long tailCacheBytes,
     long catchUpCacheBytes,
     Duration pollInterval,
@@ -48,6 +49,7 @@ public record WalConfig(
             StoreConfig.definition(),
             DatabaseConfig.definition(),
             TopicSettings.brokerDefinition(),
+            UpkeepConfig.definition(),
             ownDefinition())
         .forEach(part -> part.configKeys().values().forEach(definition::define));
     return definition;
@@ -145,6 +147,7 @@ public record WalConfig(
             putsPerSecond,
             values.getInt(MAX_OBJECT_BYTES),
             Duration.ofMillis(values.getInt(COMMIT_DEADLINE))),
+        UpkeepConfig.from(settings),
         values.getLong(TAIL_CACHE_BYTES),
         values.getLong(CATCH_UP_CACHE_BYTES),
         Duration.ofMillis(values.getInt(POLL_INTERVAL)),

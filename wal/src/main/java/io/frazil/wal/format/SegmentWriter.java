@@ -20,6 +20,7 @@ public final class SegmentWriter {
   private final Consumer<ByteBuffer> sink;
   private final List<Block> blocks = new ArrayList<>();
   private long size;
+  private boolean blockOpen;
 
   /**
    * Writes the header.
@@ -46,14 +47,20 @@ public final class SegmentWriter {
             BatchHeader.endOffset(batch, at),
             BatchHeader.maxTimestamp(batch, at));
     int last = blocks.size() - 1;
-    if (last >= 0
+    if (blockOpen
         && blocks.get(last).partition().equals(partition)
         && blocks.get(last).size() < BLOCK_BYTES) {
       blocks.set(last, join(blocks.get(last), block));
     } else {
       blocks.add(block);
     }
+    blockOpen = true;
     write(batch);
+  }
+
+  /** Makes the next batch start a block, so that no block is shared by two index rows. */
+  public void endBlock() {
+    blockOpen = false;
   }
 
   private static Block join(Block first, Block second) {

@@ -99,7 +99,7 @@ final class DirectoryStore implements ObjectStore {
       while (bytes.position() < length) {
         bytes.limit(bytes.position() + Math.min(READ_BYTES, length - bytes.position()));
         if (channel.read(bytes, position + bytes.position()) < 0) {
-          throw ObjectStoreException.tooShort(file, position, length);
+          throw new ObjectTruncatedException(file.toString(), position, length);
         }
       }
       return bytes.flip();

@@ -15,10 +15,4 @@ public class ObjectStoreException extends RuntimeException {
   static ObjectStoreException cannot(String action, Object location, Exception cause) {
     return new ObjectStoreException("Cannot %s %s: %s".formatted(action, location, cause), cause);
   }
-
-  static ObjectStoreException tooShort(Object location, long position, int length) {
-    return new ObjectStoreException(
-        "Cannot read %d bytes at position %d of %s: the object ends before that."
-            .formatted(length, position, location));
-  }
 }

@@ -30,12 +30,14 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Objects under a prefix of an S3 bucket. */
 final class S3Store implements ObjectStore {
   private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
 
   private static final int MAX_KEYS_PER_DELETE = 1000;
+  private static final int RANGE_NOT_SATISFIABLE = 416;
   private static final int MAX_CONNECTIONS = 64;
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(10);
@@ -112,18 +114,25 @@ final class S3Store implements ObjectStore {
       return ByteBuffer.allocate(0);
     }
     String range = "bytes=" + position + "-" + (position + length - 1);
-    Optional<ByteBuffer> bytes =
-        call(
-            "read",
-            key,
-            () ->
-                s3.getObject(
-                    get -> get.bucket(bucket).key(root + key).range(range),
-                    (response, body) ->
-                        response.contentLength() == length
-                            ? Optional.of(readFully(body, length))
-                            : Optional.empty()));
-    return bytes.orElseThrow(() -> ObjectStoreException.tooShort(this + key, position, length));
+    return call("read", key, () -> getRange(key, range, length))
+        .orElseThrow(() -> new ObjectTruncatedException(this + key, position, length));
+  }
+
+  /** Empty if the object ends before the range does. */
+  private Optional<ByteBuffer> getRange(String key, String range, int length) {
+    try {
+      return s3.getObject(
+          get -> get.bucket(bucket).key(root + key).range(range),
+          (response, body) ->
+              response.contentLength() == length
+                  ? Optional.of(readFully(body, length))
+                  : Optional.empty());
+    } catch (S3Exception e) {
+      if (e.statusCode() == RANGE_NOT_SATISFIABLE) {
+        return Optional.empty();
+      }
+      throw e;
+    }
   }
 
   private static ByteBuffer readFully(InputStream body, int length) {

@@ -4,6 +4,7 @@ import io.frazil.wal.db.Database;
 import io.frazil.wal.db.PaddedRows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +28,7 @@ public final class Partitions {
       """;
 
   private static final int INDEX_BITS = 20;
+  private static final int KEYS_PER_QUERY = 1024;
 
   private final Database database;
 
@@ -44,12 +46,27 @@ public final class Partitions {
    * @param keys at most 32,768
    */
   public List<PartitionState> lock(Handle transaction, Collection<Long> keys) {
+    return withKeys(transaction, keys, database.forUpdate());
+  }
+
+  /** Those of any number of partitions that exist, in the order of their keys. Takes no lock. */
+  public List<PartitionState> findAll(Handle handle, Collection<Long> keys) {
+    List<Long> sorted = keys.stream().sorted().toList();
+    List<PartitionState> found = new ArrayList<>();
+    for (int from = 0; from < sorted.size(); from += KEYS_PER_QUERY) {
+      int to = Math.min(sorted.size(), from + KEYS_PER_QUERY);
+      found.addAll(withKeys(handle, sorted.subList(from, to), ""));
+    }
+    return found;
+  }
+
+  private static List<PartitionState> withKeys(Handle handle, Collection<Long> keys, String lock) {
     if (keys.isEmpty()) {
       return List.of();
     }
     return PaddedRows.select(
-            transaction,
-            SELECT + "WHERE partition_key IN (%s) ORDER BY partition_key" + database.forUpdate(),
+            handle,
+            SELECT + "WHERE partition_key IN (%s) ORDER BY partition_key" + lock,
             keys.stream().map(key -> new long[] {key}).toList())
         .map(Partitions::fromRow)
         .list();

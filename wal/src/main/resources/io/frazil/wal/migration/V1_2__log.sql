@@ -45,12 +45,17 @@ CREATE TABLE log_changes (
 
 -- Every committed object, whether or not an index row still refers to it.
 CREATE TABLE log_objects (
-  object_key   TEXT PRIMARY KEY,
-  tier         INTEGER NOT NULL, -- 0 for a WAL object, more for a segment
-  size_bytes   BIGINT NOT NULL,
-  footer_bytes INTEGER NOT NULL,
-  created_at   BIGINT NOT NULL
+  object_key     TEXT PRIMARY KEY,
+  tier           INTEGER NOT NULL, -- 0 for a WAL object, more for a segment
+  size_bytes     BIGINT NOT NULL,
+  footer_bytes   INTEGER NOT NULL,
+  created_at     BIGINT NOT NULL, -- of a segment: that of its newest input
+  dead_bytes     BIGINT NOT NULL DEFAULT 0, -- of the index rows that it has lost
+  first_death_at BIGINT, -- when it lost the first
+  condemned_at   BIGINT -- when it was found to have none left; it can gain none afterwards
 );
+CREATE INDEX log_objects_by_age ON log_objects (tier, created_at);
+CREATE INDEX log_objects_with_deaths ON log_objects (object_key) WHERE first_death_at IS NOT NULL;
 
 -- The offsets that one object holds of one partition. Rows never overlap, and may leave gaps.
 CREATE TABLE log_index (

@@ -63,9 +63,8 @@ abstract class ObjectStoreContract {
     assertThatThrownBy(() -> store.get("missing", 0, 1))
         .isInstanceOf(ObjectNotFoundException.class)
         .hasMessageContaining("wal/missing");
-    assertThatThrownBy(() -> store.get("short", 1, 3))
-        .isExactlyInstanceOf(ObjectStoreException.class)
-        .hasMessageContaining("ends before");
+    assertThatThrownBy(() -> store.get("short", 1, 3)).isInstanceOf(ObjectTruncatedException.class);
+    assertThatThrownBy(() -> store.get("short", 5, 1)).isInstanceOf(ObjectTruncatedException.class);
   }
 
   @Test

@@ -1,0 +1,93 @@
+package io.frazil.wal;
+
+import io.frazil.wal.cleanup.ObjectCollector;
+import io.frazil.wal.cleanup.OrphanSweep;
+import io.frazil.wal.identity.ClusterIdentity;
+import io.frazil.wal.lease.Duties;
+import io.frazil.wal.membership.Membership;
+import io.frazil.wal.merge.Merger;
+import io.frazil.wal.merge.SegmentCopier;
+import io.frazil.wal.retention.Retention;
+import io.frazil.wal.store.ObjectStore;
+import io.frazil.wal.thread.BackgroundThreads;
+import io.frazil.wal.topic.Partitions;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.security.SecureRandom;
+import java.time.Clock;
+
+/** The jobs that keep the log compact: merge, retention and clean-up. Tests step them by hand. */
+public final class Upkeep {
+  private final UpkeepConfig config;
+  private final BackgroundThreads threads;
+  private final Duties duties;
+  private final Merger merger;
+  private final Retention retention;
+  private final ObjectCollector collector;
+  private final OrphanSweep sweep;
+
+  Upkeep(
+      UpkeepConfig config,
+      Wal wal,
+      ObjectStore store,
+      BackgroundThreads threads,
+      Clock clock,
+      MeterRegistry meters) {
+    this.config = config;
+    this.threads = threads;
+    ClusterIdentity identity = wal.identity();
+    Membership membership = wal.membership();
+    Partitions partitions = new Partitions(wal.database());
+    duties = new Duties(wal.database(), wal.leases(), identity);
+    SegmentCopier copier =
+        new SegmentCopier(
+            store,
+            identity.clusterId(),
+            threads.pool("merge-download", SegmentCopier.DOWNLOAD_THREADS));
+    merger =
+        new Merger(
+            config.merge(),
+            new Merger.Log(duties, wal.topics(), partitions, copier),
+            clock,
+            new SecureRandom(),
+            meters);
+    retention = new Retention(duties, wal.topics(), partitions, clock, meters);
+    collector =
+        new ObjectCollector(
+            duties,
+            store,
+            transaction -> identity.countCommit(transaction, membership.self().brokerId()),
+            config.deleteDelay(),
+            clock,
+            meters);
+    sweep = new OrphanSweep(duties, store, identity.clusterId(), clock, meters);
+  }
+
+  void start() {
+    threads.every(Merger.INTERVAL, "merge-objects", merger::mergeWalObjects);
+    threads.every(Merger.INTERVAL, "merge-segments", merger::mergeSegments);
+    threads.every(config.retentionInterval(), "retention", retention::runOnce);
+    threads.every(ObjectCollector.INTERVAL, "cleanup", collector::runOnce);
+    threads.every(OrphanSweep.INTERVAL, "sweep", sweep::runOnce);
+  }
+
+  /** Runs the merges that are due. */
+  public void merge() {
+    merger.mergeWalObjects();
+    merger.mergeSegments();
+  }
+
+  /** Applies retention, and purges deleted topics. */
+  public void applyRetention() {
+    retention.runOnce();
+  }
+
+  /** Condemns what nothing refers to, and deletes what was condemned long enough ago. */
+  public void cleanUp() {
+    sweep.runOnce();
+    collector.runOnce();
+  }
+
+  void stop() {
+    duties.close();
+  }
+}

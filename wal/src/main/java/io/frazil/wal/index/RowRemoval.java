@@ -1,0 +1,50 @@
+package io.frazil.wal.index;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/**
+ * Takes rows out of the index, and counts their bytes as dead in their objects. Those counts are
+ * how merge and clean-up find their work without scanning the index.
+ */
+public final class RowRemoval {
+  private RowRemoval() {}
+
+  /**
+   * Removes rows of locked partitions.
+   *
+   * @throws IllegalStateException if one is not in the index
+   */
+  public static void remove(Handle transaction, List<IndexRow> rows, long now) {
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            "DELETE FROM log_index WHERE partition_key = ? AND end_offset = ? AND object_key = ?")) {
+      rows.forEach(row -> batch.add(row.partitionKey(), row.endOffset(), row.object().key()));
+      if (Arrays.stream(batch.execute()).sum() != rows.size()) {
+        throw new IllegalStateException("Index rows changed between reading and removing them.");
+      }
+    }
+    countAsDead(transaction, rows, now);
+  }
+
+  /** Accounts for rows whose bytes are in their objects, and which are not in the index. */
+  public static void countAsDead(Handle transaction, List<IndexRow> rows, long now) {
+    // In one order, so that two transactions cannot deadlock on their objects.
+    SortedMap<String, Long> deadBytes = new TreeMap<>();
+    rows.forEach(row -> deadBytes.merge(row.object().key(), row.sizeBytes(), Long::sum));
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            """
+            UPDATE log_objects
+            SET dead_bytes = dead_bytes + ?, first_death_at = COALESCE(first_death_at, ?)
+            WHERE object_key = ?
+            """)) {
+      deadBytes.forEach((key, bytes) -> batch.add(bytes, now, key));
+      batch.execute();
+    }
+  }
+}
