@@ -6,6 +6,7 @@ import io.frazil.lakehouse.decode.RecordDecoder;
 import io.frazil.lakehouse.decode.UndecodableException;
 import io.frazil.lakehouse.decode.UnstructuredDecoder;
 import io.frazil.lakehouse.decode.ValueDecoder;
+import io.frazil.lakehouse.decode.WideningRule;
 import io.frazil.lakehouse.decode.json.JsonDecoder;
 import io.frazil.lakehouse.parquet.DataFileWriter;
 import io.frazil.lakehouse.rules.TableRules;
@@ -16,7 +17,6 @@ import io.frazil.wal.batch.RecordCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.TypeUtil;
@@ -40,14 +40,14 @@ final class ConversionPass implements RecordRange.Visitor {
       TableMetadata table,
       TableRules rules,
       boolean ownTable,
-      IntPredicate canWiden) {
+      WideningRule widening) {
     this.writer = writer;
     this.schema = table.schema();
     this.rows = writer.rows();
     this.destination = new Destination(rows, schema, ownTable);
     List<ValueDecoder> formats = new ArrayList<>();
     if (rules.format() != ValueFormat.RAW) {
-      formats.add(new JsonDecoder(destination, SourceKeys.of(table), rules.maxColumns(), canWiden));
+      formats.add(new JsonDecoder(destination, SourceKeys.of(table), rules.maxColumns(), widening));
     }
     formats.add(new UnstructuredDecoder(destination, rules.format()));
     this.decoder = new RecordDecoder(destination, formats);

@@ -2,6 +2,7 @@ package io.frazil.lakehouse.convert;
 
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.parquet.DataFileWriter;
+import io.frazil.lakehouse.rewrite.ColumnWidener;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.lakehouse.schema.ColumnAddition;
 import io.frazil.lakehouse.schema.SchemaChange;
@@ -14,13 +15,15 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 /**
  * Converts a range into data files. Mostly that takes one pass. If records need another schema, the
  * pass gathers the change, the catalog commits it, and the next pass uses the ids that it returned.
- * It keeps no state.
+ * It is thread-safe. Keep one, because it remembers which columns cannot be widened.
  */
 public final class RangeConverter {
   /** A pass is repeated only after someone has changed the schema, which soon settles. */
   private static final int MAX_PASSES = 25;
 
   private static final int MAX_COMMIT_TRIES = 10;
+
+  private final ColumnWidener widener = new ColumnWidener();
 
   /**
    * Commits schema changes, refreshing {@code table}, but no data. Failures of the catalog or the
@@ -29,12 +32,13 @@ public final class RangeConverter {
    * @param ownTable false for a table that the user made, whose types rule
    */
   public Conversion convert(Table table, TableRules rules, boolean ownTable, RecordRange records) {
+    var widenings = new Widenings(widener, table, rules.maxWideningBytes());
     for (int passes = 0; passes < MAX_PASSES; passes++) {
       Table pinned = FencedOperations.pin(table);
       TableMetadata base = FencedOperations.metadataOf(pinned);
       SchemaChange change;
       try (var writer = new DataFileWriter(pinned, base.schema())) {
-        var pass = new ConversionPass(writer, base, rules, ownTable, fieldId -> false);
+        var pass = new ConversionPass(writer, base, rules, ownTable, widenings);
         records.forEach(pass);
         change = pass.change();
         if (change.isEmpty()) {
@@ -43,6 +47,9 @@ public final class RangeConverter {
       }
       if (change.addsColumns()) {
         addColumns(table, base, change);
+      }
+      if (!change.widenings().isEmpty()) {
+        widenings.attempt(change.widenings());
       }
     }
     throw new CommitFailedException(

@@ -2,35 +2,32 @@ package io.frazil.lakehouse.decode;
 
 import io.frazil.lakehouse.rules.TableRules;
 
-/** Why a value is rescued. */
-public enum Misfit {
-  WRONG_TYPE("not of its column's type"),
-  INEXACT("its column's type cannot hold it exactly"),
-  NOT_WIDENED(
-      "a fraction in a long column that cannot be widened (the table is larger than "
-          + TableRules.MAX_WIDENING_BYTES
-          + ", or the column is a partition, sort or key column, or holds integers beyond 2^53)"),
-  NO_COLUMN(
-      "has no column (past "
-          + TableRules.MAX_COLUMNS
-          + " or another limit, or no column type holds it)"),
-  REPEATED_KEY("its column already has a value from this record"),
-  STORED_AS_TEXT("not a string; its string column has it as text"),
-  STORED_ROUNDED("its column has the nearest double"),
-  STORED_REPAIRED("not valid Unicode; its column has it with U+FFFD in the broken places");
+/**
+ * Why a value is rescued.
+ *
+ * @param awaitsSchema whether the value may yet fit, once the schema has changed
+ */
+public record Misfit(String reason, boolean awaitsSchema) {
+  public static final Misfit WRONG_TYPE = lasting("not of its column's type");
+  public static final Misfit INEXACT = lasting("its column's type cannot hold it exactly");
+  public static final Misfit REPEATED_KEY = lasting("its column already has a value");
+  public static final Misfit STORED_AS_TEXT = lasting("not a string; its column has it as text");
+  public static final Misfit STORED_ROUNDED = lasting("its column has the nearest double");
+  public static final Misfit STORED_REPAIRED =
+      lasting("not valid Unicode; its column has U+FFFD in the broken places");
+  public static final Misfit TOO_NARROW = new Misfit("a fraction in a long column", true);
+  public static final Misfit NO_COLUMN =
+      new Misfit(
+          "has no column (it is past %s or another limit, or no type holds it)"
+              .formatted(TableRules.MAX_COLUMNS),
+          true);
 
-  private final String reason;
-
-  Misfit(String reason) {
-    this.reason = reason;
+  /** A fraction in a column that stays long. */
+  public static Misfit notWidened(String because) {
+    return lasting(TOO_NARROW.reason + ", which cannot be widened because " + because);
   }
 
-  /** Whether the value may yet fit once the schema has changed. */
-  boolean awaitsSchema() {
-    return this == NO_COLUMN || this == NOT_WIDENED;
-  }
-
-  public String reason() {
-    return reason;
+  private static Misfit lasting(String reason) {
+    return new Misfit(reason, false);
   }
 }

@@ -58,13 +58,22 @@ public final class ColumnWidener {
             throw e;
           }
           refused.put(e.fieldId, e.refusal);
-          foundInFiles.put(new ColumnOfTable(FencedOperations.metadataOf(table).uuid(), e.fieldId), e.refusal);
+          foundInFiles.put(
+              new ColumnOfTable(FencedOperations.metadataOf(table).uuid(), e.fieldId), e.refusal);
         } catch (UnconfirmedCommitException e) {
           reloadAfter(e, ++conflicts, table);
         }
       }
     }
     return refused;
+  }
+
+  /** The refusal that {@link #widen} would give before reading any data file, if there is one. */
+  public Optional<Refusal> knownRefusal(Table table, int longFieldId, long maxTableBytes) {
+    var refused = new HashMap<Integer, Refusal>();
+    widenable(table, Set.of(longFieldId), refused);
+    return Optional.ofNullable(refused.get(longFieldId))
+        .or(() -> Optional.of(Refusal.TABLE_TOO_LARGE).filter(r -> sizeOf(table) > maxTableBytes));
   }
 
   /**

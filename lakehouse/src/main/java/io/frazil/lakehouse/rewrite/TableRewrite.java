@@ -3,6 +3,7 @@ package io.frazil.lakehouse.rewrite;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.fence.UnconfirmedCommitException;
 import io.frazil.lakehouse.parquet.NewFiles;
+import io.frazil.lakehouse.schema.SourceKeys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -125,7 +126,7 @@ final class TableRewrite implements AutoCloseable {
   private TableMetadata withWidenedSchema(TableMetadata base, WideningHistory history) {
     var retyping = new Retyping(doubleIdByLongId, DoubleType.get());
     Schema schema = retyping.applyTo(base.schema());
-    var properties = new HashMap<String, String>();
+    var properties = new HashMap<>(SourceKeys.of(base).following(doubleIdByLongId, schema));
     properties.put(
         WideningHistory.PROPERTY,
         history.with(doubleIdByLongId, base.nextSequenceNumber()).toJson());

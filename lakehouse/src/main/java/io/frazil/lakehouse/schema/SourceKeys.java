@@ -11,7 +11,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.JsonUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The source key that each inferred column was made for, by field id, so that a key stays with its
@@ -35,26 +34,18 @@ public final class SourceKeys {
   }
 
   /**
-   * Amends a commit that gives columns new field ids under their old names, as widening does, so
-   * that their keys follow them.
+   * The properties to set in a commit that gives columns new field ids, as widening does, so that
+   * their keys follow them into {@code after}.
    */
-  public static TableMetadata carryOver(Schema before, TableMetadata after) {
-    SourceKeys keys = of(after);
+  public Map<String, String> following(Map<Integer, Integer> newIdByOldId, Schema after) {
     var moved = new HashMap<Integer, String>();
-    keys.byFieldId.forEach(
-        (id, key) -> {
-          String name = before.findColumnName(id);
-          NestedField successor = name == null ? null : after.schema().findField(name);
-          if (successor != null && successor.fieldId() != id) {
-            moved.put(successor.fieldId(), key);
+    newIdByOldId.forEach(
+        (oldId, newId) -> {
+          if (byFieldId.containsKey(oldId)) {
+            moved.put(newId, byFieldId.get(oldId));
           }
         });
-    if (moved.isEmpty()) {
-      return after;
-    }
-    var properties = new HashMap<>(after.properties());
-    properties.put(PROPERTY, keys.toJson(moved, after.schema()));
-    return TableMetadata.buildFrom(after).setProperties(properties).build();
+    return moved.isEmpty() ? Map.of() : Map.of(PROPERTY, toJson(moved, after));
   }
 
   /** Tells which of the columns of one struct a key belongs in. */
@@ -104,7 +95,7 @@ public final class SourceKeys {
     private Matcher() {}
 
     public Optional<NestedField> columnFor(String key) {
-      @Nullable NestedField column = byFoldedKey.get(ColumnNames.fold(key));
+      NestedField column = byFoldedKey.get(ColumnNames.fold(key));
       if (column == null && !byName.isEmpty()) {
         column = byName.containsKey(key) ? byName.get(key) : byStem.get(ColumnNames.stem(key));
       }

@@ -27,6 +27,7 @@ final class TestTopic {
   final List<String> errors = new ArrayList<>();
   TestRange lastRange;
 
+  private final RangeConverter converter = new RangeConverter();
   private final TableRules rules;
   private final boolean ownTable;
   private long nextOffset;
@@ -41,8 +42,17 @@ final class TestTopic {
   Conversion commit(Object... values) {
     lastRange = new TestRange(0, nextOffset, Arrays.stream(values).map(TestRange::record).toList());
     nextOffset += values.length;
-    Conversion conversion = new RangeConverter().convert(table, rules, ownTable, lastRange);
+    Conversion conversion = commitRange(lastRange);
     assertThat(conversion.rows() + conversion.deadLetters().count()).isEqualTo(values.length);
+    return conversion;
+  }
+
+  Conversion convert(RecordRange range) {
+    return converter.convert(table, rules, ownTable, range);
+  }
+
+  Conversion commitRange(RecordRange range) {
+    Conversion conversion = convert(range);
     conversion.deadLetters().forEach(letter -> errors.add(letter.error()));
     append(conversion.files());
     return conversion;

@@ -6,13 +6,13 @@ import io.frazil.lakehouse.decode.Destination;
 import io.frazil.lakehouse.decode.UndecodableException;
 import io.frazil.lakehouse.decode.Utf8;
 import io.frazil.lakehouse.decode.ValueDecoder;
+import io.frazil.lakehouse.decode.WideningRule;
 import io.frazil.lakehouse.schema.ColumnBudget;
 import io.frazil.lakehouse.schema.SchemaChange;
 import io.frazil.lakehouse.schema.SourceKeys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 
 /** Decodes values that are one JSON object each. */
@@ -22,7 +22,7 @@ public final class JsonDecoder implements ValueDecoder {
 
   /** Where Jackson's messages turn to its own settings and positions. */
   private static final Pattern JACKSON_ADVICE =
-      Pattern.compile("(?s)(: enable `| \\((start marker|for \\w+ starting|not recognized as)).*");
+      Pattern.compile("(?s)(: enable `|: maybe a | \\((start marker|for \\w+ starting)).*");
 
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
@@ -31,18 +31,15 @@ public final class JsonDecoder implements ValueDecoder {
   private final ObjectReader row;
   private final ShapeReader shapes;
   private final SchemaChange change;
-  private final IntPredicate canWiden;
 
-  /** {@code canWiden} is asked about the id of a long column whenever that meets a fraction. */
   public JsonDecoder(
-      Destination destination, SourceKeys sourceKeys, int maxColumns, IntPredicate canWiden) {
+      Destination destination, SourceKeys sourceKeys, int maxColumns, WideningRule widening) {
     this.reading = new Reading(destination.rescued());
     this.parser = reading.parser;
-    this.row = new SlotCompiler(reading, destination, sourceKeys).compileRow();
+    this.row = new SlotCompiler(reading, destination, sourceKeys, widening).compileRow();
     this.change = destination.change();
     this.shapes =
         new ShapeReader(parser, new ColumnBudget(destination.dataColumns(), maxColumns), change);
-    this.canWiden = canWiden;
   }
 
   /** One binary value in 256 starts with a brace, so that alone is not enough. */
@@ -86,7 +83,7 @@ public final class JsonDecoder implements ValueDecoder {
     if (reading.newKeys.isEmpty() && reading.tooNarrow.isEmpty()) {
       return;
     }
-    reading.tooNarrow.stream().filter(canWiden::test).forEach(change::widen);
+    reading.tooNarrow.forEach(change::widen);
     try {
       for (Reading.NewKey found : reading.newKeys) {
         shapes.read(found.parent(), found.key(), parser.input(), found.start(), found.end());

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.frazil.lakehouse.column.ValueColumn;
 import io.frazil.lakehouse.decode.Literals;
 import io.frazil.lakehouse.decode.Misfit;
+import io.frazil.lakehouse.decode.WideningRule;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Optional;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +16,11 @@ final class ScalarSlots {
   private final Reading reading;
   private final ValueParser parser;
   private final boolean inferred;
+  private final WideningRule widening;
 
   /** Types are {@code inferred} in our own tables, and declared in the user's. */
-  ScalarSlots(Reading reading, boolean inferred) {
+  ScalarSlots(Reading reading, boolean inferred, WideningRule widening) {
+    this.widening = widening;
     this.reading = reading;
     this.parser = reading.parser;
     this.inferred = inferred;
@@ -63,11 +67,14 @@ final class ScalarSlots {
       column.setLong(number.asLong());
       return null;
     }
-    if (inferred && number.suitsDouble()) {
-      reading.tooNarrow.add(column.field().fieldId());
-      return Misfit.NOT_WIDENED;
+    if (!inferred || !number.suitsDouble()) {
+      return Misfit.INEXACT;
     }
-    return Misfit.INEXACT;
+    Optional<Misfit> refusal = widening.refusalOf(column.field().fieldId());
+    if (refusal.isEmpty()) {
+      reading.tooNarrow.add(column.field().fieldId());
+    }
+    return refusal.orElse(Misfit.TOO_NARROW);
   }
 
   private @Nullable Misfit writeDouble(ValueColumn column) {

@@ -9,6 +9,7 @@ import io.frazil.lakehouse.column.StructColumn;
 import io.frazil.lakehouse.column.ValueColumn;
 import io.frazil.lakehouse.decode.Destination;
 import io.frazil.lakehouse.decode.Misfit;
+import io.frazil.lakehouse.decode.WideningRule;
 import io.frazil.lakehouse.schema.SchemaChange;
 import io.frazil.lakehouse.schema.SourceKeys;
 import java.util.HashMap;
@@ -24,12 +25,13 @@ final class SlotCompiler {
   private final SourceKeys sourceKeys;
   private final ScalarSlots scalars;
 
-  SlotCompiler(Reading reading, Destination destination, SourceKeys sourceKeys) {
+  SlotCompiler(
+      Reading reading, Destination destination, SourceKeys sourceKeys, WideningRule widening) {
     this.reading = reading;
     this.parser = reading.parser;
     this.destination = destination;
     this.sourceKeys = sourceKeys;
-    this.scalars = new ScalarSlots(reading, destination.isOwnTable());
+    this.scalars = new ScalarSlots(reading, destination.isOwnTable(), widening);
   }
 
   ObjectReader compileRow() {
