@@ -12,6 +12,7 @@ import io.frazil.wal.topic.PartitionState;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -131,6 +132,11 @@ final class CommitPlan {
 
   private PartitionState stateOf(long key) {
     return Objects.requireNonNull(partitions.get(key));
+  }
+
+  /** The partitions as they were before. */
+  Collection<PartitionState> partitions() {
+    return partitions.values();
   }
 
   List<Growth> growths() {

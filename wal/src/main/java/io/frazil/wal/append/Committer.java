@@ -80,6 +80,11 @@ public final class Committer {
   private void publish(PackedObject packed, CommitTransaction.Committed committed) {
     List<TailCache.Run> runs = new ArrayList<>();
     Map<PartitionId, Offsets> moved = new HashMap<>();
+    // Those that do not grow count too: a duplicate is acknowledged with an offset that this
+    // broker may not have seen yet, and the producer may then ask for it.
+    for (PartitionState partition : committed.plan().partitions()) {
+      moved.put(partition.id(), new Offsets(partition.logStart(), partition.end()));
+    }
     for (CommitPlan.Growth growth : committed.plan().growths()) {
       long offset = growth.row().baseOffset();
       for (ByteBuffer batch : growth.batches()) {

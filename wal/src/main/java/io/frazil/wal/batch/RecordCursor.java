@@ -5,10 +5,10 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.kafka.common.InvalidRecordException;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -21,6 +21,12 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
  */
 public final class RecordCursor {
   private static final int INITIAL_CAPACITY = 64 * 1024;
+
+  /** An empty header takes 2 bytes in a batch, and 16 in this cursor. */
+  private static final int MAX_HEADERS = 100_000;
+
+  /** Cursors live as long as their threads, so one huge batch must not leave a huge buffer. */
+  private static final int KEPT_CAPACITY = 4 * 1024 * 1024;
 
   private final int maxInflatedBytes;
   private final BufferSupplier codecBuffers = BufferSupplier.create();
@@ -66,7 +72,7 @@ public final class RecordCursor {
     recordsLeft = current.countOrNull();
     int headerBytes = DefaultRecordBatch.RECORD_BATCH_OVERHEAD;
     inflate(
-        Compression.of(current.compressionType()).build(),
+        codecOf(current),
         batch.slice(batch.position() + headerBytes, current.sizeInBytes() - headerBytes));
   }
 
@@ -149,9 +155,24 @@ public final class RecordCursor {
     return headers[4 * header + 3];
   }
 
+  private static Compression codecOf(RecordBatch batch) {
+    try {
+      return Compression.of(batch.compressionType()).build();
+    } catch (IllegalArgumentException e) {
+      throw malformed("its compression codec is unknown");
+    }
+  }
+
   private void inflate(Compression codec, ByteBuffer records) {
     position = 0;
     limit = 0;
+    if (bytes.length > KEPT_CAPACITY) {
+      bytes = new byte[INITIAL_CAPACITY];
+    }
+    if (codec.type() == CompressionType.SNAPPY
+        && SnappyChunks.claimedBytes(records) > maxInflatedBytes) {
+      throw tooLarge();
+    }
     try (InputStream in = codec.wrapForInput(records, RecordBatch.MAGIC_VALUE_V2, codecBuffers)) {
       int read;
       while (limit <= maxInflatedBytes
@@ -161,21 +182,30 @@ public final class RecordCursor {
           bytes = Arrays.copyOf(bytes, (int) Math.min(2L * limit, maxInflatedBytes + 1L));
         }
       }
-    } catch (IOException | KafkaException | IllegalArgumentException e) {
+    } catch (IOException | RuntimeException e) {
       throw new InvalidRecordException(
           "Cannot decompress the batch as %s: %s".formatted(codec.type(), e.getMessage()), e);
     }
     if (limit > maxInflatedBytes) {
-      throw new RecordTooLargeException(
-          "The batch inflates to more than %d bytes. Send smaller batches."
-              .formatted(maxInflatedBytes));
+      throw tooLarge();
     }
+  }
+
+  private RecordTooLargeException tooLarge() {
+    return new RecordTooLargeException(
+        "The batch inflates to more than %d bytes. Send smaller batches."
+            .formatted(maxInflatedBytes));
   }
 
   private void readHeaders() {
     headerCount = readVarint();
     if (headerCount < 0 || headerCount > (limit - position) / 2) {
       throw malformed("a record's header count is impossible");
+    }
+    if (headerCount > MAX_HEADERS) {
+      throw new InvalidRecordException(
+          "A record has %d headers, and at most %d are allowed."
+              .formatted(headerCount, MAX_HEADERS));
     }
     if (4 * headerCount > headers.length) {
       headers = new int[4 * headerCount];

@@ -4,6 +4,7 @@ import io.frazil.wal.batch.BatchHeader;
 import io.frazil.wal.format.Block;
 import io.frazil.wal.format.ObjectKind;
 import io.frazil.wal.format.UnreadableObjectException;
+import io.frazil.wal.topic.Topic;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
@@ -41,7 +42,7 @@ public final class StoredBatches {
     return true;
   }
 
-  /** Checks what no checksum covers: the batches' lengths and base offsets. */
+  /** Checks or sets what no checksum covers: lengths, base offsets and leader epochs. */
   private static void settleOffsets(IndexRow row, Block block, ByteBuffer batches) {
     boolean assign = row.object().kind() == ObjectKind.WAL;
     long next = row.baseOf(block);
@@ -57,6 +58,7 @@ public final class StoredBatches {
       } else if (BatchHeader.baseOffset(batches, at) < next) {
         throw damaged(row, block, "the batches' offsets overlap");
       }
+      BatchHeader.setLeaderEpoch(batches, at, Topic.LEADER_EPOCH);
       next = BatchHeader.endOffset(batches, at);
     }
     if (next != row.endOf(block)) {

@@ -55,10 +55,12 @@ record StoredLog(
   private List<IndexRow> rowsFor(BatchCollector collector) {
     long from = collector.nextOffset();
     List<IndexRow> rows = database.read(handle -> LogIndex.rowsFrom(handle, key, from, MAX_ROWS));
-    // Read after the rows, so that offsets which retention just took are never taken for a gap.
-    long logStart = state().logStart();
-    if (from < logStart) {
-      throw LogReader.beforeStart(partition, from, logStart);
+    if (rows.isEmpty() || rows.get(0).baseOffset() > from) {
+      // Read after the rows, so that offsets which retention just took are never taken for a gap.
+      long logStart = state().logStart();
+      if (from < logStart) {
+        throw LogReader.beforeStart(partition, from, logStart);
+      }
     }
     return rows.stream().filter(row -> row.baseOffset() < collector.endOffset()).toList();
   }

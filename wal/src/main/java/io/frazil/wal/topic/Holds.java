@@ -22,9 +22,9 @@ public final class Holds {
   }
 
   /**
-   * Moves holds, in either direction but not below the log start, and places again those that were
-   * released. Returns where they now stand, leaving out partitions that do not exist. A topic that
-   * is both deleted and released has none.
+   * Moves holds, in either direction but not below the log start. A topic that was released is held
+   * again, from the log start in partitions that are not named. Returns where they now stand,
+   * leaving out partitions that do not exist. A topic that is both deleted and released has none.
    */
   public Map<Integer, Long> move(Handle transaction, Uuid topicId, Map<Integer, Long> offsets) {
     if (offsets.isEmpty() || !setHeld(transaction, topicId, true)) {
@@ -36,11 +36,11 @@ public final class Holds {
             "UPDATE log_partitions SET hold_offset = ? WHERE partition_key = ?")) {
       for (PartitionState partition : partitions.lockTopic(transaction, topicId)) {
         Long wanted = offsets.get(partition.id().partition());
-        if (wanted == null) {
-          continue;
+        long hold =
+            Math.max(wanted == null ? partition.hold().orElse(0) : wanted, partition.logStart());
+        if (wanted != null) {
+          moved.put(partition.id().partition(), hold);
         }
-        long hold = Math.max(wanted, partition.logStart());
-        moved.put(partition.id().partition(), hold);
         if (!partition.hold().equals(OptionalLong.of(hold))) {
           batch.add(hold, partition.key());
         }

@@ -38,6 +38,7 @@ public final class OffsetChanges {
 
   /** Spares the next poll a change that the caller made, and so knows. */
   public void skip(Change change) {
+    seen.putIfAbsent(change.writer(), 0L);
     seen.replace(change.writer(), change.version() - 1, change.version());
   }
 

@@ -1,0 +1,39 @@
+package io.frazil.wal.append;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class RequestBudgetTest {
+  private static final long MILLISECOND = 1_000_000;
+
+  private long now = -5_000 * MILLISECOND;
+  private final RequestBudget budget = new RequestBudget(10, () -> now);
+
+  private int spendFor(int millis) {
+    int spent = 0;
+    for (int i = 0; i < millis; i++, now += MILLISECOND) {
+      if (budget.nanosUntilAllowed() == 0) {
+        budget.spend();
+        spent++;
+      }
+    }
+    return spent;
+  }
+
+  @Test
+  void anIdleBrokerGoesAtOnceAndABusyOneKeepsToTheRate() {
+    assertThat(spendFor(10)).isEqualTo(5);
+    assertThat(spendFor(10_000)).isEqualTo(100);
+    now += 3_600_000 * MILLISECOND;
+    assertThat(spendFor(10)).isEqualTo(5);
+  }
+
+  @Test
+  void fullObjectsLeaveNoLastingDebt() {
+    for (int i = 0; i < 1000; i++) {
+      budget.spend();
+    }
+    assertThat(budget.nanosUntilAllowed()).isEqualTo(100 * MILLISECOND);
+  }
+}
