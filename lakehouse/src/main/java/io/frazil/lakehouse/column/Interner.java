@@ -113,7 +113,8 @@ final class Interner {
       long head = (int) INTS.get(bytes, offset);
       last = (head << Integer.SIZE) + (int) INTS.get(bytes, end - Integer.BYTES);
     } else {
-      last = (bytes[offset] << 24) + (bytes[offset + length / 2] << 16) + (bytes[end - 1] << 8);
+      last =
+          ((long) bytes[offset] << 24) + (bytes[offset + length / 2] << 16) + (bytes[end - 1] << 8);
     }
     return (int) mix(mix(hash ^ last));
   }

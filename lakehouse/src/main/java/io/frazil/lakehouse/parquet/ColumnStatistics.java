@@ -103,7 +103,8 @@ final class ColumnStatistics {
     lowest = Math.min(lowest, min);
     highest = Math.max(highest, max);
     // A NaN bound tells Parquet readers not to skip the page.
-    for (double bound : new double[] {nans < count ? min : Double.NaN, nans > 0 ? Double.NaN : max}) {
+    for (double bound :
+        new double[] {nans < count ? min : Double.NaN, nans > 0 ? Double.NaN : max}) {
       if (single) {
         page.updateStats((float) bound);
       } else {

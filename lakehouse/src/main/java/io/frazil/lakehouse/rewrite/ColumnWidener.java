@@ -7,7 +7,6 @@ import io.frazil.lakehouse.fence.UnconfirmedCommitException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.FileScanTask;
@@ -27,7 +26,6 @@ import org.apache.iceberg.util.PropertyUtil;
  * <p>Thread-safe. Keep one, because it remembers the refusals that it had to read files for.
  */
 public final class ColumnWidener {
-  private static final int MAX_CONFLICTS = 20;
   private static final int MAX_REMEMBERED_REFUSALS = 10_000;
 
   private record ColumnOfTable(String tableUuid, int fieldId) {}
@@ -50,7 +48,7 @@ public final class ColumnWidener {
       return refused;
     }
     try (var rewrite = new TableRewrite(table)) {
-      for (int conflicts = 0; !pending.isEmpty(); pending = widenable(table, pending, refused)) {
+      for (; !pending.isEmpty(); pending = widenable(table, pending, refused)) {
         try {
           rewrite.tryCommit(pending);
         } catch (RefusedException e) {
@@ -61,7 +59,7 @@ public final class ColumnWidener {
           foundInFiles.put(
               new ColumnOfTable(FencedOperations.metadataOf(table).uuid(), e.fieldId), e.refusal);
         } catch (UnconfirmedCommitException e) {
-          reloadAfter(e, ++conflicts, table);
+          rewrite.reloadAfter(e);
         }
       }
     }
@@ -86,24 +84,14 @@ public final class ColumnWidener {
       return;
     }
     try (var rewrite = new TableRewrite(table)) {
-      for (int conflicts = 1; ; conflicts++) {
+      while (true) {
         try {
           rewrite.tryCommit(Set.of());
           return;
         } catch (UnconfirmedCommitException e) {
-          reloadAfter(e, conflicts, table);
+          rewrite.reloadAfter(e);
         }
       }
-    }
-  }
-
-  /** Returns if the table has changed, by this commit or another, so that a new look will tell. */
-  private static void reloadAfter(UnconfirmedCommitException failure, int conflicts, Table table) {
-    Snapshot before = table.currentSnapshot();
-    table.refresh();
-    boolean mainMoved = !Objects.equals(before, table.currentSnapshot());
-    if (conflicts >= MAX_CONFLICTS || !(failure.isConflict() || mainMoved)) {
-      throw failure;
     }
   }
 

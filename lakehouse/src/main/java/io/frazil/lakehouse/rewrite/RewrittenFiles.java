@@ -26,7 +26,8 @@ final class RewrittenFiles {
   private record Source(String location, Set<String> deleteFiles) {
     static Source of(FileScanTask task) {
       return new Source(
-          task.file().location(), task.deletes().stream().map(DeleteFile::location).collect(toSet()));
+          task.file().location(),
+          task.deletes().stream().map(DeleteFile::location).collect(toSet()));
     }
   }
 
@@ -45,7 +46,9 @@ final class RewrittenFiles {
     PartitionMap<List<FileScanTask>> partitions = PartitionMap.create(specs);
     for (FileScanTask task : files) {
       if (!done.contains(Source.of(task))) {
-        partitions.computeIfAbsent(task.spec().specId(), task.partition(), ArrayList::new).add(task);
+        partitions
+            .computeIfAbsent(task.spec().specId(), task.partition(), ArrayList::new)
+            .add(task);
       }
     }
     partitions.values().forEach(partition -> rewritePartition(partition, rewriter));

@@ -30,7 +30,6 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types.DoubleType;
-import org.jspecify.annotations.Nullable;
 
 /** One rewrite of a table, over as many tries at its commit as it takes. */
 final class TableRewrite implements AutoCloseable {
@@ -39,6 +38,8 @@ final class TableRewrite implements AutoCloseable {
    * files already rewritten stay good.
    */
   private static final int ID_HEADROOM = 256;
+
+  private static final int MAX_TRIES = 20;
 
   /** A commit that was sent and not confirmed. */
   private record Doubt(Snapshot snapshot, List<DataFile> files) {}
@@ -91,6 +92,18 @@ final class TableRewrite implements AutoCloseable {
     keep(files);
   }
 
+  /**
+   * Reloads the table after a try that was not confirmed. Rethrows unless the table has changed, by
+   * that try or another commit, so that a new look will tell what is left to do.
+   */
+  void reloadAfter(UnconfirmedCommitException failure) {
+    table.refresh();
+    boolean changed = failure.isConflict() || !isStillOnTop(doubts.get(doubts.size() - 1));
+    if (!changed || doubts.size() >= MAX_TRIES) {
+      throw failure;
+    }
+  }
+
   /** Deletes the files that no commit has used or still can. */
   @Override
   public void close() {
@@ -103,8 +116,13 @@ final class TableRewrite implements AutoCloseable {
   }
 
   private boolean mayLand(Doubt doubt) {
-    return table.snapshot(doubt.snapshot().snapshotId()) != null
-        || Objects.equals(doubt.snapshot().parentId(), mainOf(table));
+    return table.snapshot(doubt.snapshot().snapshotId()) != null || isStillOnTop(doubt);
+  }
+
+  /** Whether main is where the commit expects it. */
+  private boolean isStillOnTop(Doubt doubt) {
+    Snapshot main = table.currentSnapshot();
+    return Objects.equals(doubt.snapshot().parentId(), main == null ? null : main.snapshotId());
   }
 
   private void keep(List<DataFile> files) {
@@ -139,7 +157,7 @@ final class TableRewrite implements AutoCloseable {
             .setCurrentSchema(schema, schema.highestFieldId())
             .setProperties(properties)
             .build();
-    return widened;
+    return SourceKeys.carryOver(base.schema(), widened);
   }
 
   private static void replace(
@@ -179,10 +197,5 @@ final class TableRewrite implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static @Nullable Long mainOf(Table table) {
-    Snapshot main = table.currentSnapshot();
-    return main == null ? null : main.snapshotId();
   }
 }

@@ -1,0 +1,169 @@
+package io.frazil.lakehouse.parquet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.frazil.lakehouse.column.RowBuffer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.NaNUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random schemas, specs and rows, judged by Iceberg's own reader and writer. */
+class RoundTripTest {
+  private static final String[] CODECS = {"zstd", "zstd", "snappy", "gzip", "uncompressed"};
+  private static final String[] METRICS = {"truncate(16)", "truncate(2)", "full", "counts", "none"};
+
+  private final MemoryTables tables = new MemoryTables();
+  private final List<Record> rows = new ArrayList<>();
+  private Random random;
+  private Table table;
+  private List<DataFile> files;
+
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("frazil.seeds", 40));
+  }
+
+  @AfterEach
+  void dropTables() {
+    tables.close();
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void filesAreAsIcebergWouldHaveThem(int seed) throws IOException {
+    writeRandomTable(seed);
+
+    var read = new ArrayList<>(Rows.read(table));
+    read.sort(Comparator.comparing(RoundTripTest::numberOf));
+    assertThat(read).isEqualTo(Rows.comparable(rows));
+    for (DataFile file : files.subList(0, Math.min(2, files.size()))) {
+      List<Record> own = rowsOf(file);
+      assertPartitionHolds(file, own);
+      assertSameMetrics(file, Rows.writeWithIceberg(table, file, own));
+    }
+    assertFiltersFindTheirRows();
+  }
+
+  private void writeRandomTable(int seed) {
+    random = new Random(seed * 1_000_003L);
+    var generator = new RandomRows(random);
+    Schema drafted = generator.schema();
+    table =
+        tables.create(
+            drafted,
+            generator.spec(drafted),
+            Map.of(
+                TableProperties.PARQUET_COMPRESSION, CODECS[seed % CODECS.length],
+                TableProperties.DEFAULT_WRITE_METRICS_MODE, METRICS[random.nextInt(8) % 5]));
+    int count = 1 + random.nextInt(random.nextInt(4) == 0 ? 1500 : 150);
+    try (var writer = new DataFileWriter(table, table.schema(), 30_000L << random.nextInt(5))) {
+      RowBuffer buffer = writer.rows();
+      while (rows.size() < count) {
+        Record row = generator.row(drafted, rows.size());
+        buffer.beginRow();
+        if (random.nextInt(10) == 0) {
+          int written = random.nextInt(buffer.fields().size() + 1);
+          Rows.writeFields(buffer.fields().subList(0, written), row, random);
+          buffer.dropRow();
+        } else {
+          Rows.writeFields(buffer.fields(), row, random);
+          buffer.endRow();
+          rows.add(row);
+        }
+      }
+      files = Rows.commit(table, writer.finish());
+    }
+  }
+
+  private List<Record> rowsOf(DataFile file) throws IOException {
+    Schema numbers = table.schema().select("row");
+    var own = new ArrayList<Record>();
+    try (var reader =
+        Parquet.read(table.io().newInputFile(file))
+            .project(numbers)
+            .createReaderFunc(type -> GenericParquetReaders.buildReader(numbers, type))
+            .<Record>build()) {
+      reader.forEach(row -> own.add(rows.get(row.get(0, Integer.class))));
+    }
+    return own;
+  }
+
+  private void assertPartitionHolds(DataFile file, List<Record> own) {
+    var key = new PartitionKey(table.spec(), table.schema());
+    Comparator<StructLike> order = Comparators.forType(table.spec().partitionType());
+    for (Record row : own) {
+      key.partition(internal(row));
+      assertThat(file.partition()).usingComparator(order).isEqualTo(key);
+    }
+  }
+
+  private void assertSameMetrics(DataFile ours, DataFile icebergs) {
+    assertThat(ours.recordCount()).isEqualTo(icebergs.recordCount());
+    assertThat(ours.valueCounts()).isEqualTo(icebergs.valueCounts());
+    assertThat(ours.nullValueCounts()).isEqualTo(icebergs.nullValueCounts());
+    assertThat(ours.nanValueCounts()).isEqualTo(icebergs.nanValueCounts());
+    assertThat(ours.lowerBounds()).isEqualTo(icebergs.lowerBounds());
+    assertThat(ours.upperBounds()).isEqualTo(icebergs.upperBounds());
+    assertThat(ours.columnSizes().keySet()).isEqualTo(icebergs.columnSizes().keySet());
+    assertThat(ours.splitOffsets()).startsWith(4L).isSorted();
+    assertThat(ours.fileSizeInBytes())
+        .isEqualTo(table.io().newInputFile(ours.location()).getLength());
+  }
+
+  /** Iceberg prunes by partition, file metrics, row group statistics and dictionaries. */
+  private void assertFiltersFindTheirRows() {
+    List<NestedField> leaves = Rows.unrepeatedLeaves(table.schema());
+    // Iceberg's Java filters compare UUIDs as signed, and so misread its own writer's bounds too.
+    leaves.removeIf(leaf -> leaf.type().typeId() == Type.TypeID.UUID);
+    Collections.shuffle(leaves, random);
+    for (NestedField leaf : leaves.subList(0, Math.min(3, leaves.size()))) {
+      Record row = rows.get(random.nextInt(rows.size()));
+      String name = table.schema().findColumnName(leaf.fieldId());
+      Object value = table.schema().accessorForField(leaf.fieldId()).get(internal(row));
+      Expression filter;
+      if (value == null) {
+        filter = Expressions.isNull(name);
+      } else if (NaNUtil.isNaN(value)) {
+        filter = Expressions.isNaN(name);
+      } else {
+        filter = Expressions.equal(name, value);
+      }
+      assertThat(Rows.read(IcebergGenerics.read(table).where(filter)))
+          .as("%s on %s", filter, leaf)
+          .map(RoundTripTest::numberOf)
+          .contains(row.get(0, Integer.class));
+    }
+  }
+
+  private StructLike internal(Record row) {
+    return new InternalRecordWrapper(table.schema().asStruct()).wrap(row);
+  }
+
+  private static Integer numberOf(Object row) {
+    return (Integer) ((List<?>) row).get(0);
+  }
+}
