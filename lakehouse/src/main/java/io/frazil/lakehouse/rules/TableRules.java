@@ -31,7 +31,9 @@ public record TableRules(
     ValueFormat format,
     Duration commitInterval,
     int maxColumns,
-    long maxWideningBytes) {
+    long maxWideningBytes,
+    int historySnapshots,
+    Duration historyAge) {
   public static final String ENABLE = "table.enable";
   public static final String NAMESPACE = "table.namespace";
   public static final String NAME = "table.name";
@@ -39,6 +41,8 @@ public record TableRules(
   public static final String COMMIT_INTERVAL = "table.commit.interval.ms";
   public static final String MAX_COLUMNS = "table.max.columns";
   public static final String MAX_WIDENING_BYTES = "table.widen.max.bytes";
+  public static final String HISTORY_SNAPSHOTS = "table.history.snapshots";
+  public static final String HISTORY_AGE = "table.history.ms";
 
   private static final Pattern LEGAL_NAME = Pattern.compile("[a-z0-9][a-z0-9_]{0,254}");
 
@@ -94,8 +98,7 @@ public record TableRules(
             10_000L,
             Range.between(0, Duration.ofMinutes(30).toMillis()),
             HIGH,
-            "The least time between two commits to the table. An idle table commits its first"
-                + " record at once.")
+            "How often a busy table commits. An idle table commits its first record at once.")
         .define(
             MAX_COLUMNS,
             ConfigDef.Type.INT,
@@ -110,7 +113,21 @@ public record TableRules(
             Range.atLeast(0),
             LOW,
             "The largest table that is rewritten to widen a column from long to double. In a"
-                + " larger one, fractions go to `_rescued`.");
+                + " larger one, fractions go to `_rescued`.")
+        .define(
+            HISTORY_SNAPSHOTS,
+            ConfigDef.Type.INT,
+            1000,
+            Range.atLeast(1),
+            LOW,
+            "How many snapshots a table that Frazil created keeps for time travel and rollback.")
+        .define(
+            HISTORY_AGE,
+            ConfigDef.Type.LONG,
+            Duration.ofDays(3).toMillis(),
+            Range.between(0, Duration.ofDays(36_500).toMillis()),
+            LOW,
+            "The age at which those snapshots expire, however few they are. The newest stays.");
   }
 
   /** Reads the rules of {@code topic} from its own settings, which override the broker's. */
@@ -130,7 +147,9 @@ public record TableRules(
         ValueFormat.valueOf(config.getString(FORMAT).toUpperCase(Locale.ROOT)),
         Duration.ofMillis(config.getLong(COMMIT_INTERVAL)),
         config.getInt(MAX_COLUMNS),
-        config.getLong(MAX_WIDENING_BYTES));
+        config.getLong(MAX_WIDENING_BYTES),
+        config.getInt(HISTORY_SNAPSHOTS),
+        Duration.ofMillis(config.getLong(HISTORY_AGE)));
   }
 
   private static Validator legalName() {

@@ -1,0 +1,128 @@
+package io.frazil.lakehouse;
+
+import io.frazil.lakehouse.commit.CatalogTables;
+import io.frazil.lakehouse.commit.Reconciler;
+import io.frazil.lakehouse.commit.Repositioner;
+import io.frazil.lakehouse.commit.SnapshotExpiry;
+import io.frazil.lakehouse.commit.TableCommitter;
+import io.frazil.lakehouse.deadletter.DeadLetterCommitter;
+import io.frazil.lakehouse.pipeline.Compactor;
+import io.frazil.lakehouse.pipeline.Stages;
+import io.frazil.lakehouse.plan.TopicLog;
+import io.frazil.lakehouse.rules.TableDefaults;
+import io.frazil.lakehouse.stage.ConversionSlots;
+import io.frazil.lakehouse.stage.RangeStager;
+import io.frazil.lakehouse.stage.RangeWorkers;
+import io.frazil.lakehouse.status.TableControl;
+import io.frazil.lakehouse.status.TableGauges;
+import io.frazil.lakehouse.status.Tables;
+import io.frazil.wal.Wal;
+import io.frazil.wal.thread.BackgroundThreads;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.Catalog;
+
+/** One broker's part in turning topics into tables. Nothing runs before {@link #start}. */
+public final class Lakehouse implements AutoCloseable {
+  /** The Flyway location of this module's tables. */
+  public static final String MIGRATIONS = "classpath:io/frazil/lakehouse/migration";
+
+  private static final Duration TICK = Duration.ofMillis(50);
+  private static final Duration HOUSEKEEPING_INTERVAL = Duration.ofSeconds(5);
+
+  /** Committers mostly wait for the catalog. */
+  private static final int COMMITTER_THREADS = 16;
+
+  private final BackgroundThreads threads = new BackgroundThreads("table");
+  private final Compactor compactor;
+  private final Tables tables;
+  private final TableControl control;
+  private final TableGauges gauges;
+
+  /**
+   * Connects to nothing yet.
+   *
+   * @param catalog may throw while the catalog is down
+   */
+  public Lakehouse(
+      LakehouseConfig config,
+      Wal wal,
+      Supplier<Catalog> catalog,
+      Clock clock,
+      MeterRegistry meters) {
+    this(config, wal, catalog, clock, meters, Optional.empty());
+  }
+
+  /** With an {@code executor}, all work runs on it, and {@link #runOnce} drives it. */
+  Lakehouse(
+      LakehouseConfig config,
+      Wal wal,
+      Supplier<Catalog> catalog,
+      Clock clock,
+      MeterRegistry meters,
+      Optional<Executor> executor) {
+    TableDefaults defaults = config.tableDefaults();
+    var log = new TopicLog(wal.reader());
+    var catalogTables = new CatalogTables(catalog);
+    var reconciler = new Reconciler(catalogTables, clock, meters);
+    var slots = new ConversionSlots(config.converterThreads());
+    var stages =
+        new Stages(
+            log,
+            config.rangeBytes(),
+            reconciler,
+            new TableCommitter(reconciler, clock),
+            new DeadLetterCommitter(catalogTables, log, slots),
+            new SnapshotExpiry(clock));
+    var workers =
+        new RangeWorkers(
+            wal,
+            new RangeStager(wal.database(), log, catalogTables, defaults, clock),
+            slots,
+            executor.orElseGet(() -> threads.pool("convert", config.converterThreads())));
+    Executor committers = executor.orElseGet(() -> threads.pool("commit", COMMITTER_THREADS));
+    compactor = new Compactor(wal, stages, defaults, workers, committers, clock);
+    tables = new Tables(wal, log, catalogTables);
+    control =
+        new TableControl(
+            wal,
+            tables,
+            defaults,
+            log,
+            reconciler,
+            new Repositioner(catalogTables, reconciler, log));
+    gauges = new TableGauges(tables, meters);
+  }
+
+  public void start() {
+    threads.every(TICK, "schedule", this::runOnce);
+    threads.every(HOUSEKEEPING_INTERVAL, "housekeeping", this::keepHouse);
+  }
+
+  void runOnce() {
+    compactor.runOnce();
+  }
+
+  void keepHouse() {
+    gauges.refresh();
+    compactor.forgetDrainedTopics();
+  }
+
+  public Tables tables() {
+    return tables;
+  }
+
+  public TableControl control() {
+    return control;
+  }
+
+  /** Work that does not end in a moment is dropped: the next broker takes it from the log. */
+  @Override
+  public void close() {
+    threads.close();
+  }
+}

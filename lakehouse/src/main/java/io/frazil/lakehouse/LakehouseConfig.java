@@ -1,0 +1,59 @@
+package io.frazil.lakehouse;
+
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+
+import io.frazil.lakehouse.rules.TableDefaults;
+import io.frazil.lakehouse.rules.TableRules;
+import java.util.Map;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Range;
+
+/** The compactor's settings. */
+public record LakehouseConfig(int converterThreads, long rangeBytes, TableDefaults tableDefaults) {
+  public static final String CONVERTER_THREADS = "compactor.threads";
+  public static final String RANGE_BYTES = "compactor.range.bytes";
+
+  private static final long HEAP_PER_CONVERTER = 224L << 20;
+
+  /** Includes the defaults for topics' {@code table.*} settings. */
+  public static ConfigDef definition() {
+    ConfigDef definition =
+        new ConfigDef()
+            .define(
+                CONVERTER_THREADS,
+                ConfigDef.Type.INT,
+                0,
+                Range.between(0, 1024),
+                LOW,
+                "How many ranges of the log this broker converts at once. 0 means one per core, but"
+                    + " no more than one per 224 MiB of heap.")
+            .define(
+                RANGE_BYTES,
+                ConfigDef.Type.LONG,
+                64L << 20,
+                Range.between(1, 1L << 30),
+                LOW,
+                "About how much of the log, as producers compressed it, is converted in one go."
+                    + " Each range makes one file per table partition.");
+    TableRules.definition().configKeys().values().stream()
+        .filter(key -> !key.name.equals(TableRules.NAME))
+        .forEach(definition::define);
+    return definition;
+  }
+
+  public static LakehouseConfig from(Map<String, String> settings) {
+    var config = new AbstractConfig(definition(), settings, false);
+    int threads = config.getInt(CONVERTER_THREADS);
+    return new LakehouseConfig(
+        threads > 0 ? threads : threadsThatFit(),
+        config.getLong(RANGE_BYTES),
+        new TableDefaults(settings));
+  }
+
+  private static int threadsThatFit() {
+    Runtime jvm = Runtime.getRuntime();
+    return (int)
+        Math.max(1, Math.min(jvm.availableProcessors(), jvm.maxMemory() / HEAP_PER_CONVERTER));
+  }
+}

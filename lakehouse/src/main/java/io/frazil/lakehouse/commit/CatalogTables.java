@@ -1,0 +1,103 @@
+package io.frazil.lakehouse.commit;
+
+import io.frazil.lakehouse.naming.TableNames;
+import io.frazil.lakehouse.rules.TableRules;
+import io.frazil.lakehouse.schema.SystemColumns;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** Loads and creates tables, and keeps us out of those that are somebody else's. */
+public final class CatalogTables {
+  private static final String CREATED_FOR_TOPIC = "frazil.topic";
+  private static final String CREATED_FOR_DEAD_LETTERS = "frazil.dead-letters-of";
+
+  private static final Map<String, String> NEW_TABLE_PROPERTIES =
+      Map.of(
+          TableProperties.FORMAT_VERSION, "2",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+
+  private final Supplier<Catalog> catalog;
+
+  public CatalogTables(Supplier<Catalog> catalog) {
+    this.catalog = catalog;
+  }
+
+  /** Whether Frazil created the table. */
+  public static boolean isOurs(Table table) {
+    return table.properties().containsKey(CREATED_FOR_TOPIC)
+        || table.properties().containsKey(CREATED_FOR_DEAD_LETTERS);
+  }
+
+  public Optional<Table> find(TableIdentifier name) {
+    try {
+      return Optional.of(catalog.get().loadTable(name));
+    } catch (NoSuchTableException | NoSuchNamespaceException absent) {
+      return Optional.empty();
+    }
+  }
+
+  /** The table for a topic's rows, made if need be. */
+  Table rowsTable(TableNames names, String topic, TableRules rules) {
+    var name = TableIdentifier.of(names.namespace(), names.table());
+    Table table =
+        find(name)
+            .orElseGet(() -> create(name, SystemColumns.initialSchema(), CREATED_FOR_TOPIC, topic));
+    if (rules.name().isEmpty() && !topic.equals(table.properties().get(CREATED_FOR_TOPIC))) {
+      throw new TableProblemException(
+          ("The table %s exists, and Frazil did not create it for this topic. Set table.name=%s on"
+                  + " the topic to write to it, or another table.name to leave it alone.")
+              .formatted(name, names.table()));
+    }
+    return table;
+  }
+
+  /** The table for a topic's dead letters, made if need be. */
+  public Table deadLetterTable(TableNames names) {
+    var name = TableIdentifier.of(names.namespace(), names.deadLetters());
+    Schema schema = SystemColumns.deadLetterSchema();
+    Table table =
+        find(name).orElseGet(() -> create(name, schema, CREATED_FOR_DEAD_LETTERS, names.table()));
+    if (!table.properties().containsKey(CREATED_FOR_DEAD_LETTERS)) {
+      throw new TableProblemException(
+          "The table %s exists, and Frazil did not create it for dead letters. Rename or drop it."
+              .formatted(name));
+    }
+    return table;
+  }
+
+  private Table create(TableIdentifier name, Schema schema, String purpose, String subject) {
+    if (catalog.get() instanceof SupportsNamespaces namespaces
+        && !namespaces.namespaceExists(name.namespace())) {
+      try {
+        namespaces.createNamespace(name.namespace());
+      } catch (RuntimeException e) {
+        // Catalogs differ in what they throw at the loser of a race.
+        if (!namespaces.namespaceExists(name.namespace())) {
+          throw e;
+        }
+      }
+    }
+    try {
+      return catalog
+          .get()
+          .buildTable(name, schema)
+          .withPartitionSpec(SystemColumns.defaultSpec(schema))
+          .withProperties(NEW_TABLE_PROPERTIES)
+          .withProperty(purpose, subject)
+          .create();
+    } catch (AlreadyExistsException lostRace) {
+      return catalog.get().loadTable(name);
+    }
+  }
+}

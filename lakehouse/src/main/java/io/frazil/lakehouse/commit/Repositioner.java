@@ -1,0 +1,94 @@
+package io.frazil.lakehouse.commit;
+
+import io.frazil.lakehouse.ledger.Binding;
+import io.frazil.lakehouse.ledger.CommitRows;
+import io.frazil.lakehouse.ledger.Ledger;
+import io.frazil.lakehouse.plan.TopicLog;
+import io.frazil.lakehouse.progress.PartitionOffsets;
+import io.frazil.lakehouse.progress.Progress;
+import io.frazil.lakehouse.rewrite.ColumnWidener;
+import io.frazil.lakehouse.rules.TableRules;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.Table;
+
+/** Ties a topic to whichever table now has its name, at a point that an operator chose. */
+public final class Repositioner {
+  private final CatalogTables tables;
+  private final Reconciler reconciler;
+  private final TopicLog log;
+
+  public Repositioner(CatalogTables tables, Reconciler reconciler, TopicLog log) {
+    this.tables = tables;
+    this.reconciler = reconciler;
+    this.log = log;
+  }
+
+  /**
+   * Leaves the table paused if it fails half way, and can then be called again.
+   *
+   * @return how many records after a snapshot's rows the log no longer has
+   */
+  public long resume(Ledger ledger, TableRules rules, ResumePoint point) {
+    Table table = tables.rowsTable(ledger.binding().names(), ledger.topic().name(), rules);
+    String uuid = table.uuid().toString();
+    boolean sameTable = ledger.binding().tableUuid().equals(Optional.of(uuid));
+    if (sameTable) {
+      reconciler.record(ledger, table);
+    }
+    Binding before = ledger.binding();
+    PartitionOffsets wanted =
+        switch (point) {
+          case SNAPSHOT -> offsetsOfCurrentSnapshot(ledger, table);
+          case LOG_START -> PartitionOffsets.ZERO;
+          case NOW -> log.currentEnd(ledger.topic());
+        };
+    String commitId = UUID.randomUUID().toString();
+    ledger.write(
+        rows -> {
+          if (!sameTable) {
+            rows.binding().pointAt(before.names());
+            rows.commits().clear();
+          }
+          rows.binding().setPauseReason(Optional.of("`frazil table resume` has not finished."));
+          rows.binding().setTableUuid(uuid);
+          rows.binding().setProgress(Progress.of(table, before.topicId()));
+          rows.binding()
+              .addAbandoned(point == ResumePoint.NOW ? before.position().distanceTo(wanted) : 0);
+          rows.ranges().clear();
+          rows.moveTo(wanted);
+          rows.commits()
+              .announce(commitId, rows.binding().get().position(), CommitRows.Contents.NONE);
+        });
+    // A rollback keeps the schema, so files from before a widening need their new field id.
+    new ColumnWidener().repair(table);
+    // Moving main also shuts out any commit from before that is still on its way.
+    PartitionOffsets position = ledger.binding().position();
+    if (!Progress.of(table, before.topicId()).equals(ledger.binding().progress())) {
+      throw new TableProblemException("The table changed meanwhile. Try again.");
+    }
+    Progress.commit(table, before.topicId(), commitId, position, List.of());
+    reconciler.record(ledger, table);
+    ledger.write(rows -> rows.binding().setPauseReason(Optional.empty()));
+    return point == ResumePoint.SNAPSHOT ? wanted.distanceTo(position) : 0;
+  }
+
+  private static PartitionOffsets offsetsOfCurrentSnapshot(Ledger ledger, Table table) {
+    Optional<Progress> progress = Progress.of(table, ledger.topic().id());
+    if (progress.isPresent() && !progress.get().isUndoneIn(table)) {
+      return progress.get().offsets();
+    }
+    Optional<String> commit = Progress.newestCommitIn(table, ledger.topic().id());
+    if (commit.isEmpty() && Progress.hasWholeHistory(table)) {
+      return PartitionOffsets.ZERO;
+    }
+    return commit
+        .flatMap(id -> ledger.read(rows -> rows.commits().offsetsAfter(id)))
+        .orElseThrow(
+            () ->
+                new TableProblemException(
+                    "The table's history no longer tells which records its current snapshot holds."
+                        + " Resume from log-start, which may repeat rows, or from now."));
+  }
+}

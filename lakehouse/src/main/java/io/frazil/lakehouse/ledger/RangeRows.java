@@ -1,0 +1,93 @@
+package io.frazil.lakehouse.ledger;
+
+import io.frazil.lakehouse.progress.PartitionOffsets;
+import io.frazil.lakehouse.progress.StoredJson;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.Uuid;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
+
+/** One topic's ranges, as its committer sees them. */
+public final class RangeRows {
+  static final String COLUMNS =
+      "id, topic_id, table_uuid, from_offsets, to_offsets, problem, staged_at";
+
+  private final Handle handle;
+  private final String topicId;
+
+  RangeRows(Handle handle, Uuid topicId) {
+    this.handle = handle;
+    this.topicId = topicId.toString();
+  }
+
+  /** In log order. */
+  public List<Range> list() {
+    return handle
+        .select("SELECT " + COLUMNS + " FROM table_ranges WHERE topic_id = ? ORDER BY id", topicId)
+        .map(RangeRows::range)
+        .list();
+  }
+
+  public StagedFiles stagedFiles(Range range) {
+    return handle
+        .select("SELECT staged_files FROM table_ranges WHERE id = ?", range.id())
+        .mapTo(String.class)
+        .findOne()
+        .map(json -> StoredJson.read(json, StagedFiles.class))
+        .orElseThrow(LedgerChangedException::new);
+  }
+
+  public void add(String tableUuid, PartitionOffsets from, PartitionOffsets to) {
+    handle.execute(
+        "INSERT INTO table_ranges (topic_id, table_uuid, from_offsets, to_offsets)"
+            + " VALUES (?, ?, ?, ?)",
+        topicId,
+        tableUuid,
+        from.toString(),
+        to.toString());
+  }
+
+  public void convertAgain(Range range) {
+    handle.execute(
+        """
+        UPDATE table_ranges SET claimed_by = NULL, problem = NULL, conversion_id = NULL,
+          staged_at = NULL, staged_files = NULL, dead_letters = NULL
+        WHERE id = ?\
+        """,
+        range.id());
+  }
+
+  /** Keeps only the ranges that carry on from {@code position}, which may be none. */
+  public void startAt(PartitionOffsets position) {
+    deleteBefore(
+        list().stream()
+            .filter(range -> range.from().equals(position))
+            .map(Range::id)
+            .findFirst()
+            .orElse(Long.MAX_VALUE));
+  }
+
+  public void clear() {
+    deleteBefore(Long.MAX_VALUE);
+  }
+
+  private void deleteBefore(long id) {
+    handle.execute("DELETE FROM table_ranges WHERE topic_id = ? AND id < ?", topicId, id);
+  }
+
+  static Range range(ResultSet row, StatementContext context) throws SQLException {
+    Optional<Long> stagedAt = Columns.number(row, "staged_at");
+    return new Range(
+        row.getLong("id"),
+        Uuid.fromString(row.getString("topic_id")),
+        row.getString("table_uuid"),
+        Columns.offsets(row, "from_offsets"),
+        Columns.offsets(row, "to_offsets"),
+        Columns.text(row, "problem"),
+        stagedAt.map(Instant::ofEpochMilli));
+  }
+}

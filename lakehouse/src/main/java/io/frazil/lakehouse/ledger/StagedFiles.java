@@ -1,0 +1,42 @@
+package io.frazil.lakehouse.ledger;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.frazil.lakehouse.convert.Conversion;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.JsonUtil;
+
+/**
+ * The outcome of converting one range, waiting to be committed.
+ *
+ * @param conversionId tells this outcome from those of other conversions of the same range
+ * @param files each in the JSON form of Iceberg's REST specification
+ */
+public record StagedFiles(
+    String conversionId, List<JsonNode> files, Set<Integer> fieldIds, Tally tally) {
+
+  public static StagedFiles of(Conversion conversion, Table table) {
+    return new StagedFiles(
+        UUID.randomUUID().toString(),
+        conversion.files().stream()
+            .map(file -> ContentFileParser.toJson(file, table.specs().get(file.specId())))
+            .map(json -> JsonUtil.parse(json, node -> node))
+            .toList(),
+        conversion.fieldIds(),
+        new Tally(
+            conversion.rows(),
+            conversion.rescuedRows(),
+            conversion.deadLetters().count(),
+            conversion.rescuedByPath()));
+  }
+
+  public List<DataFile> dataFiles(Table table) {
+    return files.stream()
+        .map(file -> (DataFile) ContentFileParser.fromJson(file, table.specs()))
+        .toList();
+  }
+}

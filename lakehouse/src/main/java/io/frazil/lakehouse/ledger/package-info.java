@@ -1,0 +1,2 @@
+/** What the database holds about each topic and its table. Start at {@link Ledger}. */
+package io.frazil.lakehouse.ledger;

@@ -1,0 +1,69 @@
+package io.frazil.lakehouse.naming;
+
+import io.frazil.lakehouse.rules.TableRules;
+import java.util.Locale;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+
+/** A topic's table and its dead-letter table. Whoever claims a name first keeps it. */
+public record TableNames(String namespace, String table, String deadLetters) {
+  private static final int MAX_LENGTH = 255;
+
+  /** Gives the same answer for the same topic name and rules, ever after. */
+  public static TableNames claim(Handle handle, String topic, TableRules rules) {
+    String namespace = rules.namespace();
+    String table;
+    if (rules.name().isPresent()) {
+      // The user may point several topics at one table. The claim keeps the other topics off it.
+      table = rules.name().get();
+      insert(handle, namespace, table, "named:" + table);
+    } else {
+      table = claim(handle, namespace, "topic:" + topic, legal(topic), "");
+    }
+    return new TableNames(
+        namespace, table, claim(handle, namespace, "dead-letters:" + table, table, "_dlq"));
+  }
+
+  private static String claim(
+      Handle handle, String namespace, String claimant, String stem, String ending) {
+    for (int attempt = 1; ; attempt++) {
+      String suffix = attempt == 1 ? ending : ending + "_" + attempt;
+      int kept = Math.min(stem.length(), MAX_LENGTH - suffix.length());
+      insert(handle, namespace, stem.substring(0, kept) + suffix, claimant);
+      Optional<String> claimed =
+          handle
+              .select(
+                  "SELECT name FROM table_names WHERE namespace = ? AND claimant = ?",
+                  namespace,
+                  claimant)
+              .mapTo(String.class)
+              .findOne();
+      if (claimed.isPresent()) {
+        return claimed.get();
+      }
+    }
+  }
+
+  private static void insert(Handle handle, String namespace, String name, String claimant) {
+    handle.execute(
+        "INSERT INTO table_names VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+        namespace,
+        name,
+        claimant);
+  }
+
+  /** S3 Tables has the strictest rule: lower case, digits and inner underscores. */
+  private static String legal(String topic) {
+    String name =
+        topic.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_").replaceAll("^_+|_+$", "");
+    return name.isEmpty() ? "topic" : name;
+  }
+
+  public String qualifiedTable() {
+    return namespace + "." + table;
+  }
+
+  public String qualifiedDeadLetters() {
+    return namespace + "." + deadLetters;
+  }
+}

@@ -1,0 +1,2 @@
+/** Gives each topic a table name of its own that every catalog accepts. */
+package io.frazil.lakehouse.naming;

@@ -1,0 +1,16 @@
+package io.frazil.lakehouse.pipeline;
+
+import io.frazil.lakehouse.commit.Reconciler;
+import io.frazil.lakehouse.commit.SnapshotExpiry;
+import io.frazil.lakehouse.commit.TableCommitter;
+import io.frazil.lakehouse.deadletter.DeadLetterCommitter;
+import io.frazil.lakehouse.plan.TopicLog;
+
+/** What the pipelines of all topics work with. None of it keeps state about a topic. */
+public record Stages(
+    TopicLog log,
+    long rangeBytes,
+    Reconciler reconciler,
+    TableCommitter committer,
+    DeadLetterCommitter deadLetters,
+    SnapshotExpiry expiry) {}

@@ -1,0 +1,95 @@
+package io.frazil.lakehouse.plan;
+
+import io.frazil.lakehouse.convert.RecordRange;
+import io.frazil.lakehouse.progress.PartitionOffsets;
+import io.frazil.wal.batch.BatchHeader;
+import io.frazil.wal.batch.BatchValidator;
+import io.frazil.wal.batch.RecordCursor;
+import io.frazil.wal.read.LogReader;
+import io.frazil.wal.read.Offsets;
+import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.topic.Topic;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.Uuid;
+
+/** The log as the compactor reads it: whole topics at a time, record by record. */
+public final class TopicLog {
+  private static final int READ_BYTES = 2 << 20;
+
+  private final LogReader reader;
+
+  public TopicLog(LogReader reader) {
+    this.reader = reader;
+  }
+
+  /** From memory, so it may be a little behind other brokers. */
+  public PartitionOffsets knownEnd(Topic topic) {
+    return PartitionOffsets.of(
+        topic.partitions(), p -> reader.offsets(new PartitionId(topic.id(), p)).end());
+  }
+
+  /** From the database. Once the topic is known to be deleted, this is final. */
+  public PartitionOffsets currentEnd(Topic topic) {
+    List<Offsets> partitions = reader.currentOffsets(topic.id());
+    return PartitionOffsets.of(
+        Math.min(topic.partitions(), partitions.size()), p -> partitions.get(p).end());
+  }
+
+  long bytesBetween(Uuid topicId, int partition, long from, long to) {
+    return from < to ? reader.bytesBetween(new PartitionId(topicId, partition), from, to) : 0;
+  }
+
+  long offsetAfterBytes(Uuid topicId, int partition, long from, long bytes) {
+    return reader.offsetAfterBytes(new PartitionId(topicId, partition), from, bytes);
+  }
+
+  /** The records from {@code from} up to {@code to}, either of which may fall inside a batch. */
+  public RecordRange records(Uuid topicId, PartitionOffsets from, PartitionOffsets to) {
+    return visitor -> {
+      var cursor = new RecordCursor(BatchValidator.MAX_INFLATED_BYTES);
+      for (int p = 0; p < to.partitions(); p++) {
+        if (from.get(p) < to.get(p)) {
+          visit(new PartitionId(topicId, p), from.get(p), to.get(p), cursor, visitor);
+        }
+      }
+    };
+  }
+
+  private void visit(
+      PartitionId partition, long from, long to, RecordCursor cursor, RecordRange.Visitor visitor) {
+    List<ByteBuffer> batches = await(read(partition, from, to));
+    while (!batches.isEmpty()) {
+      ByteBuffer last = batches.get(batches.size() - 1);
+      // The next stretch downloads while this one is converted.
+      var next = read(partition, BatchHeader.endOffset(last, last.position()), to);
+      for (ByteBuffer batch : batches) {
+        cursor.open(batch);
+        while (cursor.next()) {
+          if (cursor.offset() >= from && cursor.offset() < to) {
+            visitor.visit(partition.partition(), cursor);
+          }
+        }
+      }
+      batches = await(next);
+    }
+  }
+
+  private CompletableFuture<List<ByteBuffer>> read(PartitionId partition, long from, long to) {
+    return reader.read(partition, from, to, READ_BYTES, true);
+  }
+
+  private static List<ByteBuffer> await(CompletableFuture<List<ByteBuffer>> read) {
+    try {
+      return read.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The broker is stopping");
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("Cannot read the log", e.getCause());
+    }
+  }
+}

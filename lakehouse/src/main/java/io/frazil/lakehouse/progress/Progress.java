@@ -1,0 +1,90 @@
+package io.frazil.lakehouse.progress;
+
+import io.frazil.lakehouse.fence.FencedOperations;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * The offsets that a table has reached in one topic, and the snapshot that reached them. It is a
+ * table property, because snapshot summaries expire and tags stop S3 Tables' upkeep.
+ */
+public record Progress(
+    String commitId, long snapshotId, long sequenceNumber, PartitionOffsets offsets) {
+  private static final String PROPERTY_PREFIX = "frazil.progress.";
+  private static final String SUMMARY_TOPIC = "frazil.topic-id";
+  private static final String SUMMARY_COMMIT = "frazil.commit-id";
+
+  public static Optional<Progress> of(Table table, Uuid topicId) {
+    return Optional.ofNullable(table.properties().get(PROPERTY_PREFIX + topicId))
+        .map(json -> StoredJson.read(json, Progress.class));
+  }
+
+  /**
+   * Adds {@code files} and moves the progress in one commit, on the table as it is loaded. There is
+   * a snapshot even without files, since catalogs do not fence a commit of properties alone.
+   */
+  public static void commit(
+      Table table, Uuid topicId, String commitId, PartitionOffsets offsets, List<DataFile> files) {
+    AppendFiles append =
+        FencedOperations.pin(
+                table,
+                appended -> {
+                  Snapshot head = appended.currentSnapshot();
+                  var progress =
+                      new Progress(commitId, head.snapshotId(), head.sequenceNumber(), offsets);
+                  return TableMetadata.buildFrom(appended)
+                      .setProperties(Map.of(PROPERTY_PREFIX + topicId, StoredJson.write(progress)))
+                      .build();
+                })
+            .newAppend();
+    files.forEach(append::appendFile);
+    append.set(SUMMARY_TOPIC, topicId.toString()).set(SUMMARY_COMMIT, commitId).commit();
+  }
+
+  /** The topic's newest commit that main still descends from, among the snapshots that are left. */
+  public static Optional<String> newestCommitIn(Table table, Uuid topicId) {
+    return ancestry(table).stream()
+        .map(Snapshot::summary)
+        .filter(summary -> summary != null && topicId.toString().equals(summary.get(SUMMARY_TOPIC)))
+        .map(summary -> summary.get(SUMMARY_COMMIT))
+        .findFirst();
+  }
+
+  /** Whether no snapshot in main's past has expired. */
+  public static boolean hasWholeHistory(Table table) {
+    List<Snapshot> ancestry = ancestry(table);
+    return ancestry.isEmpty() || ancestry.get(ancestry.size() - 1).parentId() == null;
+  }
+
+  /**
+   * Whether main has lost this progress's snapshot, by a rollback or a replace. Neither takes the
+   * property back. Where the history since has expired, main is taken to have kept it.
+   */
+  public boolean isUndoneIn(Table table) {
+    for (Snapshot ancestor : ancestry(table)) {
+      if (ancestor.snapshotId() == snapshotId
+          || Long.valueOf(snapshotId).equals(ancestor.parentId())) {
+        return false;
+      }
+      if (ancestor.sequenceNumber() < sequenceNumber) {
+        return true;
+      }
+    }
+    return hasWholeHistory(table);
+  }
+
+  private static List<Snapshot> ancestry(Table table) {
+    List<Snapshot> newestFirst = new ArrayList<>();
+    SnapshotUtil.currentAncestors(table).forEach(newestFirst::add);
+    return newestFirst;
+  }
+}

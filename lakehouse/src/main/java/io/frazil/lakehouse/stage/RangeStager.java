@@ -1,0 +1,67 @@
+package io.frazil.lakehouse.stage;
+
+import io.frazil.lakehouse.commit.CatalogTables;
+import io.frazil.lakehouse.commit.TableProblemException;
+import io.frazil.lakehouse.convert.Conversion;
+import io.frazil.lakehouse.convert.RangeConverter;
+import io.frazil.lakehouse.convert.RecordRange;
+import io.frazil.lakehouse.ledger.Binding;
+import io.frazil.lakehouse.ledger.BindingRow;
+import io.frazil.lakehouse.ledger.Problems;
+import io.frazil.lakehouse.ledger.Range;
+import io.frazil.lakehouse.ledger.RangeClaims;
+import io.frazil.lakehouse.ledger.StagedFiles;
+import io.frazil.lakehouse.plan.TopicLog;
+import io.frazil.lakehouse.rules.TableDefaults;
+import io.frazil.lakehouse.rules.TableRules;
+import io.frazil.wal.db.Database;
+import io.frazil.wal.topic.Topic;
+import java.time.Clock;
+import org.apache.iceberg.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Converts one claimed range, and leaves its files or its failure for the table's committer. */
+public final class RangeStager {
+  private static final Logger LOG = LoggerFactory.getLogger(RangeStager.class);
+
+  private final RangeConverter converter = new RangeConverter();
+  private final Database database;
+  private final TopicLog log;
+  private final CatalogTables tables;
+  private final TableDefaults defaults;
+  private final Clock clock;
+
+  public RangeStager(
+      Database database, TopicLog log, CatalogTables tables, TableDefaults defaults, Clock clock) {
+    this.database = database;
+    this.log = log;
+    this.tables = tables;
+    this.defaults = defaults;
+    this.clock = clock;
+  }
+
+  void stage(Topic topic, Range range) {
+    try {
+      Table table = tableOf(range);
+      TableRules rules = defaults.rulesOf(topic);
+      RecordRange records = log.records(topic.id(), range.from(), range.to());
+      Conversion conversion = converter.convert(table, rules, CatalogTables.isOurs(table), records);
+      StagedFiles staged = StagedFiles.of(conversion, table);
+      byte[] deadLetters = conversion.deadLetters().toBytes();
+      database.useWrite(
+          handle -> RangeClaims.stage(handle, range, staged, deadLetters, clock.instant()));
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      LOG.debug("Cannot convert {}", range, e);
+      database.useWrite(handle -> RangeClaims.fail(handle, range, Problems.describe(e)));
+    }
+  }
+
+  private Table tableOf(Range range) {
+    Binding binding = database.read(handle -> new BindingRow(handle, range.topicId()).get());
+    return tables
+        .find(binding.table())
+        .filter(table -> table.uuid().toString().equals(range.tableUuid()))
+        .orElseThrow(() -> new TableProblemException("The table is gone."));
+  }
+}

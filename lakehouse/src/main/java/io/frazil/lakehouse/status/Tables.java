@@ -1,0 +1,129 @@
+package io.frazil.lakehouse.status;
+
+import io.frazil.lakehouse.commit.CatalogTables;
+import io.frazil.lakehouse.ledger.Binding;
+import io.frazil.lakehouse.ledger.Binding.Phase;
+import io.frazil.lakehouse.ledger.BindingRow;
+import io.frazil.lakehouse.ledger.Problems;
+import io.frazil.lakehouse.plan.TopicLog;
+import io.frazil.lakehouse.status.TableStatus.State;
+import io.frazil.wal.Wal;
+import io.frazil.wal.topic.Topic;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+
+/** The state of every topic's table, which any broker can tell. */
+public final class Tables {
+  record Entry(Topic topic, Binding binding) {}
+
+  private final Wal wal;
+  private final TopicLog log;
+  private final CatalogTables catalog;
+
+  public Tables(Wal wal, TopicLog log, CatalogTables catalog) {
+    this.wal = wal;
+    this.log = log;
+    this.catalog = catalog;
+  }
+
+  /** By topic name. Does not ask the catalog. */
+  public List<TableStatus> list() {
+    return entries().stream()
+        .map(this::statusOf)
+        .sorted(Comparator.comparing(TableStatus::topic))
+        .toList();
+  }
+
+  /**
+   * Asks the catalog too.
+   *
+   * @param name of a topic, or of a table with or without its namespace
+   * @throws TableControlException if it names none, or several
+   */
+  public TableDescription describe(String name) {
+    Entry entry = find(name);
+    Binding binding = entry.binding();
+    TableDescription.Contents contents = null;
+    String catalogError = null;
+    try {
+      if (binding.phase() == Phase.ON) {
+        contents = catalog.find(binding.table()).map(TableContents::of).orElse(null);
+      }
+    } catch (RuntimeException e) {
+      catalogError = Problems.describe(e);
+    }
+    return new TableDescription(
+        statusOf(entry),
+        binding.tally().deadLetters() > 0 ? binding.names().qualifiedDeadLetters() : null,
+        binding.tally().rescuedByPath(),
+        contents,
+        catalogError);
+  }
+
+  /** A deleted topic that is still draining comes before its successor, which waits for it. */
+  Entry find(String name) {
+    wal.topics().refresh();
+    List<Entry> entries = entries();
+    List<Entry> matches =
+        Stream.<Predicate<Entry>>of(
+                entry -> entry.topic().name().equals(name),
+                entry -> entry.binding().names().qualifiedTable().equals(name),
+                entry -> entry.binding().names().table().equals(name))
+            .map(matching -> entries.stream().filter(matching).toList())
+            .filter(found -> !found.isEmpty())
+            .findFirst()
+            .orElseThrow(() -> TableControlException.unknown(name));
+    List<String> topics = matches.stream().map(entry -> entry.topic().name()).distinct().toList();
+    if (topics.size() > 1) {
+      throw TableControlException.refused(
+          "%s is the table of the topics %s. Name one of them.".formatted(name, topics));
+    }
+    return matches.get(0);
+  }
+
+  private List<Entry> entries() {
+    Map<Uuid, Binding> bindings = wal.database().read(BindingRow::all);
+    return wal.topics().all().stream()
+        .map(topic -> new Entry(topic, bindings.computeIfAbsent(topic.id(), Binding::ofNewTopic)))
+        .filter(entry -> entry.binding().phase() != Phase.DRAINED)
+        .toList();
+  }
+
+  private TableStatus statusOf(Entry entry) {
+    Binding binding = entry.binding();
+    boolean off = binding.phase() == Phase.OFF;
+    Optional<String> reason =
+        off
+            ? Optional.of("Set table.enable=true on the topic to give it a table.")
+            : binding.pauseReason().or(binding::problem);
+    return new TableStatus(
+        entry.topic().name(),
+        entry.topic().deleted(),
+        binding.phase() == Phase.ON ? binding.names().qualifiedTable() : null,
+        stateOf(binding),
+        reason.orElse(null),
+        binding.tally().rows(),
+        off ? 0 : binding.position().distanceTo(log.knownEnd(entry.topic())),
+        binding.tally().rescuedRows(),
+        binding.tally().deadLetters(),
+        binding.abandoned(),
+        binding.committedAt().map(Instant::toEpochMilli).orElse(null));
+  }
+
+  private static State stateOf(Binding binding) {
+    if (binding.phase() == Phase.OFF) {
+      return State.OFF;
+    } else if (binding.pauseReason().isPresent()) {
+      return State.PAUSED;
+    } else if (binding.problem().isPresent()) {
+      return State.STUCK;
+    }
+    return binding.tableUuid().isPresent() ? State.RUNNING : State.WAITING;
+  }
+}

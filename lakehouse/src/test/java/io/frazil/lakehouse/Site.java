@@ -1,0 +1,186 @@
+package io.frazil.lakehouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.frazil.catalog.Catalogs;
+import io.frazil.catalog.endpoint.RestEndpoint;
+import io.frazil.testkit.FaultProxy;
+import io.frazil.testkit.ManualClock;
+import io.frazil.testkit.Postgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** What outlives a broker: the store, the database, a REST catalog that can fail, and time. */
+final class Site implements AutoCloseable {
+  static {
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+  }
+
+  static final Predicate<FaultProxy.Request> TABLE_UPDATE =
+      request -> request.method().equals("POST") && request.path().contains("/tables/");
+
+  private record Hook(String table, boolean before, Runnable action) {}
+
+  final ManualClock clock = new ManualClock();
+  final Path directory;
+  final FaultProxy catalogProxy;
+  final Map<String, String> settings = new HashMap<>();
+  private final Catalogs backend;
+  private final HttpServer server;
+  private final ExecutorService serverThreads = Executors.newCachedThreadPool();
+  private final AtomicReference<Hook> hook = new AtomicReference<>();
+  private final List<Node> nodes = new ArrayList<>();
+
+  Site(Path directory) throws IOException {
+    this.directory = directory;
+    backend = Catalogs.inDirectory(directory);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/", this::serve);
+    server.setExecutor(serverThreads);
+    server.start();
+    catalogProxy =
+        FaultProxy.start(URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
+    settings.put("catalog.uri", catalogProxy.endpoint().toString());
+    settings.put("catalog.rest.client.max-retries", "1");
+    settings.put("wal.puts.per.second", "1000");
+  }
+
+  void usePostgres() {
+    settings.put("metadata.url", Postgres.newDatabaseUrl());
+  }
+
+  /** A broker on the port of an earlier one takes its place. */
+  Node start(int port) {
+    var node = new Node(this, port);
+    nodes.add(node);
+    return node;
+  }
+
+  /** Runs {@code action} once, while the next snapshot of the table is on its way. */
+  void beforeSnapshot(String table, Runnable action) {
+    hook.set(new Hook(table, true, action));
+  }
+
+  /**
+   * Runs {@code action} once, when the table has its next snapshot and the broker does not know.
+   */
+  void afterSnapshot(String table, Runnable action) {
+    hook.set(new Hook(table, false, action));
+  }
+
+  boolean hookHasRun() {
+    return hook.get() == null;
+  }
+
+  /** The catalog as others use it, with no faults. */
+  Catalog catalog() {
+    return backend.catalog();
+  }
+
+  static TableIdentifier id(String table) {
+    return TableIdentifier.of("kafka", table);
+  }
+
+  Table table(String name) {
+    return catalog().loadTable(id(name));
+  }
+
+  long snapshots(String table) {
+    return StreamSupport.stream(table(table).snapshots().spliterator(), false).count();
+  }
+
+  /** Empty if the table does not exist. */
+  List<Record> rows(String table) {
+    return rows(table, Expressions.alwaysTrue());
+  }
+
+  List<Record> rowsOfDay(String table, int epochDay) {
+    long micros = TimeUnit.DAYS.toMicros(epochDay);
+    return rows(
+        table,
+        Expressions.and(
+            Expressions.greaterThanOrEqual("_kafka_timestamp", micros),
+            Expressions.lessThan("_kafka_timestamp", micros + TimeUnit.DAYS.toMicros(1))));
+  }
+
+  private List<Record> rows(String table, Expression filter) {
+    List<Record> all = new ArrayList<>();
+    if (catalog().tableExists(id(table))) {
+      try (CloseableIterable<Record> rows =
+          IcebergGenerics.read(table(table)).where(filter).build()) {
+        rows.forEach(all::add);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return all;
+  }
+
+  List<Object> column(String table, String column) {
+    return rows(table).stream().map(row -> row.getField(column)).toList();
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    String path = exchange.getRequestURI().getRawPath();
+    String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+    Hook due = hook.get();
+    boolean hooked =
+        due != null
+            && path.endsWith("/tables/" + due.table)
+            && body.contains("frazil.commit-id")
+            && hook.compareAndSet(due, null);
+    if (hooked && due.before) {
+      due.action.run();
+    }
+    RestEndpoint.Reply reply =
+        backend
+            .endpoint()
+            .orElseThrow()
+            .handle(new RestEndpoint.Request(exchange.getRequestMethod(), path, Map.of(), body));
+    if (hooked && !due.before) {
+      due.action.run();
+    }
+    byte[] json = reply.json().getBytes(UTF_8);
+    boolean empty = json.length == 0 || exchange.getRequestMethod().equals("HEAD");
+    try (exchange) {
+      exchange.getResponseHeaders().set("Connection", "close");
+      exchange.sendResponseHeaders(reply.status(), empty ? -1 : json.length);
+      if (!empty) {
+        exchange.getResponseBody().write(json);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    nodes.forEach(Node::close);
+    catalogProxy.close();
+    server.stop(0);
+    serverThreads.shutdownNow();
+    backend.close();
+  }
+}
