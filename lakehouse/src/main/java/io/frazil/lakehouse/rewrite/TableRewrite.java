@@ -152,12 +152,10 @@ final class TableRewrite implements AutoCloseable {
         .applyToNameMapping(base)
         .map(NameMappingParser::toJson)
         .ifPresent(json -> properties.put(TableProperties.DEFAULT_NAME_MAPPING, json));
-    TableMetadata widened =
-        TableMetadata.buildFrom(base)
-            .setCurrentSchema(schema, schema.highestFieldId())
-            .setProperties(properties)
-            .build();
-    return SourceKeys.carryOver(base.schema(), widened);
+    return TableMetadata.buildFrom(base)
+        .setCurrentSchema(schema, schema.highestFieldId())
+        .setProperties(properties)
+        .build();
   }
 
   private static void replace(
