@@ -32,6 +32,7 @@
 
     <flyway.version>13.13.0</flyway.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <iceberg.kit.version>1.11.0</iceberg.kit.version>
     <iceberg.version>1.12.0</iceberg.version>
     <!-- We use Kafka's internal classes, which change between minor releases. -->
     <kafka.version>4.4.0</kafka.version>
@@ -330,6 +331,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <frazil.checkout>${maven.multiModuleProjectDirectory}</frazil.checkout>
+              <frazil.version>${project.version}</frazil.version>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
               <org.slf4j.simpleLogger.defaultLogLevel>${test.log.level}</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>

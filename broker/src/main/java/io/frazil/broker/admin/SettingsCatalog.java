@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class SettingsCatalog {
   private static final int MAX_VALUE_CHARS = 8192;
 
-  private final ConfigDef topicDefinition = new ConfigDef();
+  private final ConfigDef topicDefinition = topicDefinition();
   private final ConfigDef brokerDefinition;
   private final Map<String, String> brokerSettings;
 
@@ -28,8 +28,14 @@ public final class SettingsCatalog {
   public SettingsCatalog(ConfigDef brokerDefinition, Map<String, String> brokerSettings) {
     this.brokerDefinition = brokerDefinition;
     this.brokerSettings = Map.copyOf(brokerSettings);
+  }
+
+  /** Everything that can be set on a topic. */
+  public static ConfigDef topicDefinition() {
+    var all = new ConfigDef();
     Stream.of(TopicSettings.definition(), TableRules.definition(), KafkaTopicSettings.definition())
-        .forEach(part -> part.configKeys().values().forEach(topicDefinition::define));
+        .forEach(part -> part.configKeys().values().forEach(all::define));
+    return all;
   }
 
   /** Throws {@link InvalidConfigurationException} unless a topic may have these settings. */

@@ -33,7 +33,8 @@ public final class UnknownKeys {
     String typed = key.toLowerCase(Locale.ROOT);
     return known.stream()
         .min(
-            Comparator.<String>comparingInt(candidate -> editDistance(typed, candidate))
+            Comparator.<String>comparingInt(
+                    candidate -> editDistance(typed, candidate.toLowerCase(Locale.ROOT)))
                 .thenComparing(Comparator.naturalOrder()));
   }
 

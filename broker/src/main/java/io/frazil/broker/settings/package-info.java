@@ -1,2 +1,2 @@
-/** The broker's settings: where they come from, which exist, and which are safe. */
+/** Where settings come from, and those that belong to the broker as a whole. */
 package io.frazil.broker.settings;

@@ -1,0 +1,78 @@
+package io.frazil.broker.app;
+
+import io.frazil.broker.kafka.KafkaApisConfig;
+import io.frazil.broker.settings.ProcessConfig;
+import io.frazil.broker.settings.SettingSources;
+import io.frazil.catalog.CatalogConfig;
+import io.frazil.catalog.localio.LocalFileIO;
+import io.frazil.lakehouse.LakehouseConfig;
+import io.frazil.protocol.ProtocolConfig;
+import io.frazil.wal.WalConfig;
+import io.frazil.wal.store.StoreConfig;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** All of a broker's settings, known to be valid and safe. */
+public record BrokerConfig(
+    ProcessConfig process,
+    ProtocolConfig protocol,
+    WalConfig wal,
+    CatalogConfig catalog,
+    LakehouseConfig lakehouse) {
+  private static final ConfigDef DEFINITION = new ConfigDef();
+
+  static {
+    Stream.of(
+            ProcessConfig.definition(),
+            ProtocolConfig.definition(),
+            KafkaApisConfig.definition(),
+            WalConfig.definition(),
+            CatalogConfig.definition(),
+            LakehouseConfig.definition())
+        .forEach(module -> module.configKeys().values().forEach(DEFINITION::define));
+  }
+
+  public BrokerConfig {
+    process.refuseExposure(protocol.listener());
+  }
+
+  /** What can be set on a broker, besides the settings that are passed to Iceberg. */
+  public static ConfigDef definition() {
+    return new ConfigDef(DEFINITION);
+  }
+
+  /**
+   * Checks every setting before anything is opened.
+   *
+   * @throws ConfigException for an unknown key, a bad value or an unsafe listener
+   */
+  public static BrokerConfig from(Map<String, String> settings) {
+    SettingSources.refuseUnknown(settings.keySet(), DEFINITION);
+    DEFINITION.parse(settings);
+    ProcessConfig process = ProcessConfig.from(settings);
+    WalConfig wal = WalConfig.from(settings, process.dataDir());
+    StoreConfig store = wal.store();
+    return new BrokerConfig(
+        process,
+        ProtocolConfig.from(settings),
+        wal,
+        CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString)),
+        LakehouseConfig.from(settings));
+  }
+
+  /** {@code storage.url} as Iceberg writes locations: with no percent-encoding. */
+  public String storageLocation() {
+    return locationOf(wal.store());
+  }
+
+  private static String locationOf(StoreConfig store) {
+    URI url = store.url();
+    return store.isS3()
+        ? "s3://" + url.getAuthority() + url.getPath().replaceFirst("/+$", "")
+        : LocalFileIO.locationOf(Path.of(url.getPath()));
+  }
+}

@@ -1,0 +1,54 @@
+package io.frazil.broker.cli;
+
+import io.frazil.broker.app.Broker;
+import io.frazil.broker.app.BrokerConfig;
+import java.util.List;
+import java.util.Set;
+
+/** Tells the user where to connect. */
+final class Banner {
+  private Banner() {}
+
+  static void printAddresses(Terminal terminal, Broker broker) {
+    BrokerConfig config = broker.config();
+    terminal.line(Frazil.Version.text() + " is ready.");
+    terminal.line("");
+    terminal.columns(
+        "  ",
+        List.of(
+            List.of("Kafka bootstrap", broker.bootstrapServers()),
+            List.of("Iceberg catalog", catalogUrl(broker)),
+            List.of("Data", config.storageLocation()),
+            List.of("Metrics", broker.httpUrl() + "/metrics")),
+        Set.of());
+    terminal.line("");
+  }
+
+  static void printFirstSteps(Terminal terminal, Broker broker) {
+    String url = broker.httpUrl().toString();
+    String urlOption = url.equals(BrokerClient.DEFAULT_URL) ? "" : " --url " + url;
+    terminal.columns(
+        "  ",
+        List.of(
+            List.of(
+                "Send a record",
+                "echo '{\"id\": 1}' | kcat -P -b " + broker.bootstrapServers() + " -t orders"),
+            List.of("See its table", "frazil table describe orders" + urlOption),
+            List.of("Query in Trino", "connector.name=iceberg"),
+            List.of("", "iceberg.catalog.type=rest"),
+            List.of("", "iceberg.rest-catalog.uri=" + catalogUrl(broker)),
+            List.of("", "and access to the files, as README.md shows")),
+        Set.of());
+    terminal.line("");
+  }
+
+  /** Without the query of an outside catalog's URL, which could hold a key. */
+  private static String catalogUrl(Broker broker) {
+    return broker
+        .config()
+        .catalog()
+        .uri()
+        .map(uri -> uri.replaceFirst("\\?.*", ""))
+        .orElseGet(() -> broker.httpUrl() + "/iceberg");
+  }
+}

@@ -1,0 +1,94 @@
+package io.frazil.broker.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.frazil.broker.http.server.ApiError;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+
+/** Calls the HTTP API of a running broker. */
+final class BrokerClient {
+  static final String DEFAULT_URL = "http://127.0.0.1:8081";
+
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** The broker may itself be waiting for a catalog that does not answer. */
+  private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(3);
+
+  private final ObjectMapper json =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(CONNECT_TIMEOUT)
+          .build();
+  private final String url;
+
+  BrokerClient(String url) {
+    if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+      throw new CommandException("--url must be a broker's HTTP address, such as " + DEFAULT_URL);
+    }
+    this.url = url.replaceFirst("/+$", "");
+  }
+
+  /** Makes one segment of a path out of any text. */
+  static String segment(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  <T> T get(String path, Class<T> reply) throws InterruptedException {
+    return send("GET", path, reply);
+  }
+
+  <T> T post(String path, Class<T> reply) throws InterruptedException {
+    return send("POST", path, reply);
+  }
+
+  private <T> T send(String method, String path, Class<T> reply) throws InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(url + path))
+            .method(method, BodyPublishers.noBody())
+            .timeout(REPLY_TIMEOUT)
+            .build();
+    HttpResponse<String> response;
+    try {
+      response = http.send(request, BodyHandlers.ofString());
+    } catch (ConnectException e) {
+      throw new CommandException(
+          "No broker answers at %s. Run `frazil start`, or give its address with --url."
+              .formatted(url),
+          e);
+    } catch (IOException e) {
+      throw new CommandException(
+          "The request to %s failed (%s). --url takes the broker's HTTP port, not its Kafka port."
+              .formatted(url, e.getMessage()),
+          e);
+    }
+    if (response.statusCode() != 200) {
+      throw new CommandException(parse(response, ApiError.class).error());
+    }
+    return parse(response, reply);
+  }
+
+  private <T> T parse(HttpResponse<String> response, Class<T> type) {
+    try {
+      return json.readValue(response.body(), type);
+    } catch (JsonProcessingException e) {
+      throw new CommandException(
+          "%s answered with status %d, but not as Frazil does. Check --url."
+              .formatted(url, response.statusCode()),
+          e);
+    }
+  }
+}

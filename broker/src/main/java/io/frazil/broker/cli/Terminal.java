@@ -1,0 +1,63 @@
+package io.frazil.broker.cli;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Prints lines and aligned columns. Field names and error messages come from producers, so whatever
+ * could move the cursor or reorder text is shown as an escape.
+ */
+final class Terminal {
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+  private static final String GAP = "  ";
+
+  /** One very long cell sticks out, rather than pushing every row off the screen. */
+  private static final int MAX_PADDED_WIDTH = 60;
+
+  private final PrintWriter out;
+
+  Terminal(PrintWriter out) {
+    this.out = out;
+  }
+
+  void line(String text) {
+    out.println(printable(text));
+    out.flush();
+  }
+
+  void prompt(String question) {
+    out.print(printable(question));
+    out.flush();
+  }
+
+  /** Prints rows of equal length, with the columns at {@code rightAligned} set flush right. */
+  void columns(String indent, List<List<String>> rows, Set<Integer> rightAligned) {
+    List<List<String>> cells =
+        rows.stream().map(row -> row.stream().map(Terminal::printable).toList()).toList();
+    int[] widths = new int[cells.isEmpty() ? 0 : cells.get(0).size()];
+    for (List<String> row : cells) {
+      for (int i = 0; i < widths.length; i++) {
+        widths[i] = Math.max(widths[i], Math.min(row.get(i).length(), MAX_PADDED_WIDTH));
+      }
+    }
+    for (List<String> row : cells) {
+      var padded = new ArrayList<String>();
+      for (int i = 0; i < widths.length; i++) {
+        String padding = " ".repeat(Math.max(0, widths[i] - row.get(i).length()));
+        padded.add(rightAligned.contains(i) ? padding + row.get(i) : row.get(i) + padding);
+      }
+      line((indent + String.join(GAP, padded)).stripTrailing());
+    }
+  }
+
+  private static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(
+            found -> Matcher.quoteReplacement("\\u%04x".formatted(found.group().codePointAt(0))));
+  }
+}

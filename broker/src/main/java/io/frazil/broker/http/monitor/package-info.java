@@ -1,0 +1,2 @@
+/** What monitoring systems poll: health checks and metrics. */
+package io.frazil.broker.http.monitor;

@@ -1,0 +1,109 @@
+package io.frazil.broker.http.server;
+
+import io.frazil.broker.settings.HttpListener;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Header;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.List;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves routes on Javalin. */
+public final class HttpServer implements AutoCloseable {
+  /** Several times a catalog commit that changes a schema of 10,000 columns. */
+  private static final int MAX_BODY_BYTES = 4 << 20;
+
+  private static final int MAX_THREADS = 32;
+  private static final int MIN_THREADS = 4;
+  private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
+
+  private final Javalin javalin;
+  private final URI url;
+
+  private HttpServer(Javalin javalin, URI url) {
+    this.javalin = javalin;
+    this.url = url;
+  }
+
+  /**
+   * Binds the port and serves.
+   *
+   * @throws UncheckedIOException if the port is taken or the host is not this machine's
+   */
+  public static HttpServer start(HttpListener listener, List<Route> routes) {
+    Javalin javalin =
+        Javalin.create(
+            config -> {
+              configureServer(config);
+              config.routes.before(new BrowserGuard(listener));
+              configureRoutes(config, routes);
+            });
+    try {
+      javalin.start(listener.host(), listener.port());
+    } catch (JavalinException e) {
+      Throwable cause = e;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      throw new UncheckedIOException(
+          "Cannot listen on %s: %s. Free that address, or set %s to another."
+              .formatted(listener, cause.getMessage(), HttpListener.KEY),
+          new IOException(e));
+    }
+    return new HttpServer(javalin, listener.url(javalin.port()));
+  }
+
+  /** With the real port in place of 0. */
+  public URI url() {
+    return url;
+  }
+
+  @Override
+  public void close() {
+    javalin.stop();
+  }
+
+  private static void configureServer(JavalinConfig config) {
+    var threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS);
+    threads.setName("http");
+    config.jetty.threadPool = threads;
+    config.http.maxRequestSize = MAX_BODY_BYTES;
+    config.http.compressionStrategy = CompressionStrategy.NONE;
+    config.http.prefer405over404 = true;
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+  }
+
+  private static void configureRoutes(JavalinConfig config, List<Route> routes) {
+    config.routes.before(request -> request.header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff"));
+    for (Route route : routes) {
+      config.routes.addHttpHandler(
+          route.method(),
+          route.path(),
+          request -> route.handler().handle(request, KafkaPrincipal.ANONYMOUS));
+    }
+    config.routes.exception(
+        HttpResponseException.class,
+        (refusal, request) ->
+            request.status(refusal.getStatus()).json(new ApiError("" + refusal.getMessage())));
+    config.routes.exception(Exception.class, HttpServer::reportFailure);
+  }
+
+  private static void reportFailure(Exception failure, Context request) {
+    LOG.warn("Failed to answer {} {}", request.method(), request.path(), failure);
+    request
+        .status(HttpStatus.INTERNAL_SERVER_ERROR)
+        .json(new ApiError("The broker failed to answer. Its log says why."));
+  }
+}

@@ -1,0 +1,2 @@
+/** The API behind {@code frazil table}. */
+package io.frazil.broker.http.tables;

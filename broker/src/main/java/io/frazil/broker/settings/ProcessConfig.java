@@ -1,0 +1,108 @@
+package io.frazil.broker.settings;
+
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+
+import io.frazil.protocol.Listener;
+import io.frazil.protocol.ProtocolConfig;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
+import org.apache.kafka.common.config.ConfigException;
+
+/**
+ * The settings that belong to no module.
+ *
+ * @param dataDir absolute
+ */
+public record ProcessConfig(
+    Path dataDir,
+    HttpListener httpListener,
+    Optional<String> rack,
+    boolean allowAnonymous,
+    String logLevel) {
+  public static final String DATA_DIR = "data.dir";
+  public static final String RACK = "broker.rack";
+  public static final String ALLOW_ANONYMOUS = "allow.anonymous";
+  public static final String LOG_LEVEL = "log.level";
+
+  public static ConfigDef definition() {
+    return new ConfigDef()
+        .define(
+            DATA_DIR,
+            ConfigDef.Type.STRING,
+            "./data",
+            HIGH,
+            "The directory for local data: all of it, unless `storage.url` and `metadata.url` say"
+                + " otherwise.")
+        .define(
+            HttpListener.KEY,
+            ConfigDef.Type.STRING,
+            "http://127.0.0.1:8081",
+            HIGH,
+            "The address of the built-in catalog, the API, metrics and health checks. Port 0 takes"
+                + " a free port.")
+        .define(
+            ALLOW_ANONYMOUS,
+            ConfigDef.Type.BOOLEAN,
+            false,
+            HIGH,
+            "Permits listeners beyond loopback. Whoever can connect may then read, write and"
+                + " delete everything.")
+        .define(RACK, ConfigDef.Type.STRING, null, MEDIUM, "The broker's rack or zone.")
+        .define(
+            LOG_LEVEL,
+            ConfigDef.Type.STRING,
+            "info",
+            CaseInsensitiveValidString.in("debug", "info", "warn", "error"),
+            LOW,
+            "How much Frazil's own code logs. Libraries log warnings and errors.");
+  }
+
+  /** Reads the keys of {@link #definition()} and ignores all others. */
+  public static ProcessConfig from(Map<String, String> settings) {
+    Map<String, Object> values = definition().parse(settings);
+    return new ProcessConfig(
+        directory(String.valueOf(values.get(DATA_DIR))),
+        HttpListener.parse(String.valueOf(values.get(HttpListener.KEY))),
+        Optional.ofNullable((String) values.get(RACK)),
+        Boolean.TRUE.equals(values.get(ALLOW_ANONYMOUS)),
+        String.valueOf(values.get(LOG_LEVEL)));
+  }
+
+  /** Throws if other machines could reach a listener, and the user has not allowed that. */
+  public void refuseExposure(Listener kafkaListener) {
+    if (allowAnonymous) {
+      return;
+    }
+    if (!Hosts.isLoopback(ProtocolConfig.LISTENERS, kafkaListener.host())) {
+      throw exposed(ProtocolConfig.LISTENERS, kafkaListener.toString());
+    }
+    if (!httpListener.isLoopback()) {
+      throw exposed(HttpListener.KEY, httpListener.toString());
+    }
+  }
+
+  private static ConfigException exposed(String key, String address) {
+    return new ConfigException(
+        ("%s=%s is open to other machines, and whoever connects could read, write and delete"
+                + " everything. Listen on 127.0.0.1, or set %s=true.")
+            .formatted(key, address, ALLOW_ANONYMOUS));
+  }
+
+  /** No shell expands the {@code ~} in a file, or in {@code --set data.dir=~/frazil}. */
+  private static Path directory(String text) {
+    boolean atHome = text.equals("~") || text.startsWith("~/");
+    try {
+      return Path.of(atHome ? System.getProperty("user.home") + text.substring(1) : text)
+          .toAbsolutePath()
+          .normalize();
+    } catch (InvalidPathException e) {
+      throw new ConfigException(DATA_DIR, text, e.getReason());
+    }
+  }
+}
