@@ -57,7 +57,10 @@ public final class OrphanSweep {
     Instant cutoff = clock.instant().minus(MIN_AGE);
     for (ObjectKind kind : ObjectKind.values()) {
       try (Stream<StoredObject> objects = store.list(kind.folder())) {
+        // The store's clock and the writer's must agree, or one that is wrong could take an upload
+        // which is about to commit.
         objects
+            .filter(object -> kind.isKeyFromBefore(object.key(), cutoff))
             .filter(object -> object.modified().isBefore(cutoff))
             .filter(object -> !turn.read(h -> CondemnedObjects.isKnown(h, object.key())))
             .filter(object -> isOurs(object, kind))
