@@ -173,6 +173,7 @@ class ExactlyOnceTest extends SiteTest {
     site.catalogProxy.inject(FAIL_BEFORE, Site.TABLE_UPDATE);
     node.commit("t", numbered(2, 3));
     site.clock.advance(Duration.ofHours(hoursDown));
+    node.wal.upkeep().applyRetention();
     List<Path> unreferenced = parquetFiles().stream().filter(f -> !committed.contains(f)).toList();
     for (Path file : unreferenced) {
       Files.delete(file);
