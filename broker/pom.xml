@@ -106,9 +106,6 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>
-          <descriptors>
-            <descriptor>src/assembly/distribution.xml</descriptor>
-          </descriptors>
           <appendAssemblyId>false</appendAssemblyId>
           <attach>false</attach>
           <tarLongFileMode>posix</tarLongFileMode>
@@ -121,7 +118,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <formats>dir</formats>
+              <descriptors>src/assembly/directory.xml</descriptors>
               <finalName>frazil</finalName>
             </configuration>
           </execution>
@@ -132,7 +129,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <formats>tar.gz</formats>
+              <descriptors>src/assembly/tarball.xml</descriptors>
               <finalName>frazil-${project.version}</finalName>
             </configuration>
           </execution>

@@ -1,5 +1,6 @@
 package io.frazil.catalog.builtin;
 
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import java.util.List;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -32,6 +33,9 @@ record CheckedOperations(TableOperations delegate, TableIdentifier table, Wareho
     }
     try {
       delegate.commit(base, metadata);
+    } catch (NoSuchNamespaceException e) {
+      // In the words that REST clients know.
+      throw new NoSuchNamespaceException(e, "Namespace does not exist: %s", table.namespace());
     } catch (UncheckedSQLException | UncheckedInterruptedException e) {
       throw new CommitStateUnknownException(e);
     }

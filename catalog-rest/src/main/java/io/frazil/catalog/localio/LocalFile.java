@@ -33,7 +33,16 @@ record LocalFile(String location, Path path) implements InputFile, OutputFile {
 
   @Override
   public SeekableInputStream newStream() {
-    return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
+    try {
+      return org.apache.iceberg.Files.localInput(path.toFile()).newStream();
+    } catch (NotFoundException e) {
+      // Iceberg says the same when access is denied or descriptors have run out.
+      if (Files.notExists(path)) {
+        throw new NotFoundException(e, "Failed to open input stream for file: %s", location);
+      }
+      throw new UncheckedIOException(
+          "Cannot read " + location + ": " + e.getCause(), new IOException(e));
+    }
   }
 
   @Override
