@@ -33,48 +33,62 @@ record SegmentCommit(Partitions partitions, Clock clock) {
       swapped +=
           turn.write(
               transaction -> {
-                boolean claimed = first && !LogIndex.addObject(transaction, segment);
-                int count = swap(transaction, segment, some);
-                if (claimed
-                    || !lockUnlessCondemned(transaction, segment)
+                boolean recorded = !first || addAsDead(transaction, segment, runs);
+                List<IndexRow> added = swap(transaction, segment, some);
+                if (!recorded
+                    || !countAsLive(transaction, segment, added)
                     || clock.millis() - startedAt > DEADLINE.toMillis()) {
                   throw new CancellationException("Clean-up may have claimed " + segment.key());
                 }
-                return count;
+                return added.size();
               });
     }
     return swapped;
   }
 
-  /** Between two steps, retention may have taken all the rows that the segment had so far. */
-  private static boolean lockUnlessCondemned(Handle transaction, LogObject segment) {
+  /**
+   * Bytes count as dead until swapped in, so those that never are will be erased like any others.
+   */
+  private boolean addAsDead(Handle transaction, LogObject segment, List<Run> runs) {
+    boolean added = LogIndex.addObject(transaction, segment);
+    RowRemoval.countAsDead(
+        transaction, runs.stream().map(run -> run.rowIn(segment)).toList(), clock.millis());
+    return added;
+  }
+
+  /** False if the segment was condemned: between two steps, retention may take all its rows. */
+  private static boolean countAsLive(Handle transaction, LogObject segment, List<IndexRow> rows) {
+    long bytes = rows.stream().mapToLong(IndexRow::sizeBytes).sum();
     return transaction.execute(
-            "UPDATE log_objects SET tier = tier WHERE object_key = ? AND condemned_at IS NULL",
+            """
+            UPDATE log_objects SET dead_bytes = dead_bytes - ?,
+              first_death_at = CASE WHEN dead_bytes > ? THEN first_death_at END
+            WHERE object_key = ? AND condemned_at IS NULL
+            """,
+            bytes,
+            bytes,
             segment.key())
         == 1;
   }
 
-  private int swap(Handle transaction, LogObject segment, List<Run> runs) {
-    List<PartitionState> locked =
-        partitions.lock(transaction, runs.stream().map(run -> run.first().partitionKey()).toList());
+  private List<IndexRow> swap(Handle transaction, LogObject segment, List<Run> runs) {
     Map<Long, Long> logStarts =
-        locked.stream().collect(Collectors.toMap(PartitionState::key, PartitionState::logStart));
+        partitions
+            .lock(transaction, runs.stream().map(run -> run.first().partitionKey()).toList())
+            .stream()
+            .collect(Collectors.toMap(PartitionState::key, PartitionState::logStart));
     List<IndexRow> replaced = new ArrayList<>();
     List<IndexRow> added = new ArrayList<>();
-    List<IndexRow> outdated = new ArrayList<>();
     for (Run run : runs) {
       // What is left of a run that lost rows meanwhile stays where it is, until the next merge.
       long logStart = logStarts.getOrDefault(run.first().partitionKey(), Long.MAX_VALUE);
       if (logStart < run.first().endOffset()) {
         replaced.addAll(run.rows());
         added.add(run.rowIn(segment));
-      } else {
-        outdated.add(run.rowIn(segment));
       }
     }
     RowRemoval.remove(transaction, replaced, clock.millis());
     LogIndex.addRows(transaction, added);
-    RowRemoval.countAsDead(transaction, outdated, clock.millis());
-    return added.size();
+    return added;
   }
 }

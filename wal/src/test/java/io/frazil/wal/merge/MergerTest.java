@@ -1,6 +1,7 @@
 package io.frazil.wal.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.frazil.wal.UpkeepConfig;
 import io.frazil.wal.UpkeepTestBase;
@@ -178,6 +179,34 @@ class MergerTest extends UpkeepTestBase {
 
     assertThat(log.store.keys("segments/")).hasSize(2);
     assertThat(tiers()).containsExactly("0", "0");
+  }
+
+  @Test
+  void aCrashBetweenTheTransactionsOfOneSegmentLosesNothingAndHidesNoCopy() {
+    Topic first = log.heldTopic("first", 100, KEEP_FOR_EVER);
+    PartitionId last = log.partition("last", KEEP_FOR_EVER);
+    for (int i = 0; i < 10; i++) {
+      log.appendTogether(IntStream.range(0, 100).mapToObj(first::partition).toList(), "v");
+    }
+    log.append(last, "secret");
+    log.aroundWrites(
+        () -> {
+          if (tiers().contains("1")) {
+            throw new IllegalStateException("crashed");
+          }
+        });
+    assertThatThrownBy(() -> log.mergeAfter(MINUTE)).hasMessage("crashed");
+    log.aroundWrites(() -> {});
+    assertThat(tiers()).hasSize(101).containsOnlyOnce("0");
+    assertThat(log.contents(last)).containsExactly("0=secret");
+
+    log.wal().topics().delete(last.topicId());
+    log.applyRetentionAfter(MINUTE);
+    log.mergeAfter(MergePolicy.DEAD_BYTES_LIMIT);
+    log.collectGarbage();
+
+    assertThat(log.storeContains("secret")).isFalse();
+    assertThat(log.contents(first.partition(99))).hasSize(10);
   }
 
   @Test
