@@ -56,6 +56,7 @@ public final class Ledger {
             .write(
                 handle -> {
                   lease.ifPresent(held -> wal.leases().check(handle, held));
+                  wal.identity().check(handle);
                   var rows = new Rows(handle, wal.holds(), topic);
                   if (!rows.binding().advanceVersion(binding.version())) {
                     throw new LedgerChangedException();

@@ -1,5 +1,7 @@
 package io.frazil.lakehouse.ledger;
 
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
 /** Words a failure for a table's status. */
 public final class Problems {
   private static final int MAX_CHARS = 1000;
@@ -13,7 +15,8 @@ public final class Problems {
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
       String message = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-      if (text.indexOf(message) < 0) {
+      // Iceberg's text for an unknown outcome asks for a repair by hand, which none needs here.
+      if (!(cause instanceof CommitStateUnknownException) && text.indexOf(message) < 0) {
         text.append(text.isEmpty() ? "" : ": ").append(message);
       }
     }

@@ -66,6 +66,9 @@ public final class Compactor {
 
   /** Starts whatever is due. Cheap when nothing is. */
   public void runOnce() {
+    if (wal.identity().problem().isPresent()) {
+      return; // The database may not describe the log, so no offset in it can be trusted.
+    }
     boolean polling = !clock.instant().isBefore(pollAt);
     if (polling) {
       pollAt = clock.instant().plus(POLL);
