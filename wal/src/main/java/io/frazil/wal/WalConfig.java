@@ -41,7 +41,7 @@ public record WalConfig(
 
   private static final int MIB = 1024 * 1024;
   private static final int S3_PUTS_PER_SECOND = 10;
-  private static final int DIRECTORY_PUTS_PER_SECOND = 100;
+  private static final int DIRECTORY_PUTS_PER_SECOND = 50;
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -71,7 +71,8 @@ public record WalConfig(
                 putsRange::toString),
             Importance.MEDIUM,
             "How many WAL objects a busy broker uploads a second, besides full ones. More lowers"
-                + " produce latency and raises cost. By default 10 on S3 and 100 on a directory.")
+                + " produce latency and raises cost. By default 10 on S3, and 50 on a directory,"
+                + " where it gives way to producers that are waiting for their answers.")
         .define(
             MAX_OBJECT_BYTES,
             ConfigDef.Type.INT,

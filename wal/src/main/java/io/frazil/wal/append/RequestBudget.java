@@ -11,6 +11,7 @@ final class RequestBudget {
   private final long intervalNanos;
   private final long savingsNanos;
   private long nextAt;
+  private long lastArrivalAt;
 
   RequestBudget(int perSecond, LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
@@ -21,6 +22,21 @@ final class RequestBudget {
 
   long nanosUntilAllowed() {
     return Math.max(0, nextAt - nanoTime.getAsLong());
+  }
+
+  void noteArrival() {
+    lastArrivalAt = nanoTime.getAsLong();
+  }
+
+  /**
+   * Restores the savings if nothing has arrived for half an interval. The producers are then
+   * waiting for their answers, and making them wait longer would fill no object.
+   */
+  void refundIfWaitWasIdle() {
+    long now = nanoTime.getAsLong();
+    if (now - lastArrivalAt >= intervalNanos / 2) {
+      nextAt = now - savingsNanos;
+    }
   }
 
   /** Counts an upload. One that could not wait leaves no debt beyond a single interval. */

@@ -85,6 +85,7 @@ public final class WalWriter implements AutoCloseable {
           new Gathering(new OpenObject(environment.clock().millis()), cluster.membership().self());
     }
     gathering.object().add(append);
+    budget.noteArrival();
     flushOrWait(false);
   }
 
@@ -110,6 +111,9 @@ public final class WalWriter implements AutoCloseable {
 
   private synchronized void onTimer() {
     timerSet = false;
+    if (!config.remoteStore()) {
+      budget.refundIfWaitWasIdle();
+    }
     flushOrWait(true);
   }
 

@@ -75,6 +75,8 @@ final class PostgresEngine implements Engine {
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setApplicationName("frazil");
     source.setTcpKeepAlive(true);
+    // A batch of inserts then costs the server a few statements, instead of one for each row.
+    source.setReWriteBatchedInserts(true);
     source.setUrl(jdbcUrl);
     // The last value of an option wins, so those in the URL override ours.
     source.setOptions(options + " " + Objects.requireNonNullElse(source.getOptions(), ""));

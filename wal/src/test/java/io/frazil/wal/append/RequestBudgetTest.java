@@ -30,6 +30,18 @@ class RequestBudgetTest {
   }
 
   @Test
+  void onlyAWaitThatGatheredNothingIsRefunded() {
+    spendFor(10);
+    budget.noteArrival();
+    now += 49 * MILLISECOND;
+    budget.refundIfWaitWasIdle();
+    assertThat(spendFor(1)).isZero();
+
+    budget.refundIfWaitWasIdle();
+    assertThat(spendFor(10)).isEqualTo(5);
+  }
+
+  @Test
   void fullObjectsLeaveNoLastingDebt() {
     for (int i = 0; i < 1000; i++) {
       budget.spend();
