@@ -148,7 +148,8 @@ public final class DeadLetters implements Iterable<DeadLetters.Letter> {
     }
 
     void inflateInto(Deque<Letter> letters) {
-      var bytes = new ByteArrayInputStream(deflated.array());
+      var bytes =
+          new ByteArrayInputStream(deflated.array(), deflated.arrayOffset(), deflated.limit());
       try (var in = new DataInputStream(new BufferedInputStream(new InflaterInputStream(bytes)))) {
         long offset = 0;
         for (int i = 0; i < count; i++) {

@@ -145,6 +145,19 @@ class InferenceTest extends ConverterFixture {
   }
 
   @Test
+  void megabytesOfDistinctKeysDisturbNoOtherField() {
+    String longKey = "k".repeat(500_000);
+    TestTopic topic = topic();
+    topic.commit(
+        IntStream.range(0, 20)
+            .mapToObj(i -> json("{'" + i + longKey + "':null,'l':[" + i + "]}"))
+            .toArray());
+
+    assertThat(topic.column("l"))
+        .isEqualTo(IntStream.range(0, 20).mapToObj(i -> List.of((long) i)).toList());
+  }
+
+  @Test
   void columnsNestFifteenDeepAndTheRestIsRescued() {
     TestTopic topic =
         topic().commitEach(json("{'v':1,'n':".repeat(500 - 1) + "{}" + "}".repeat(500 - 1)));

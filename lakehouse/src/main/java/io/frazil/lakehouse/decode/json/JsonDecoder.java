@@ -27,7 +27,6 @@ public final class JsonDecoder implements ValueDecoder {
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private final Reading reading;
-  private final ValueParser parser;
   private final ObjectReader row;
   private final ShapeReader shapes;
   private final SchemaChange change;
@@ -35,11 +34,10 @@ public final class JsonDecoder implements ValueDecoder {
   public JsonDecoder(
       Destination destination, SourceKeys sourceKeys, int maxColumns, WideningRule widening) {
     this.reading = new Reading(destination.rescued());
-    this.parser = reading.parser;
     this.row = new SlotCompiler(reading, destination, sourceKeys, widening).compileRow();
     this.change = destination.change();
     this.shapes =
-        new ShapeReader(parser, new ColumnBudget(destination.dataColumns(), maxColumns), change);
+        new ShapeReader(reading, new ColumnBudget(destination.dataColumns(), maxColumns), change);
   }
 
   /** One binary value in 256 starts with a brace, so that alone is not enough. */
@@ -62,17 +60,16 @@ public final class JsonDecoder implements ValueDecoder {
     if (endOfText < end) {
       throw broken(endOfText - start, "", "0x%02x is not UTF-8 text".formatted(bytes[endOfText]));
     }
-    reading.newKeys.clear();
-    reading.tooNarrow.clear();
+    reading.startDocument(length);
     try {
-      parser.open(bytes, skipPreamble(bytes, start, end), end);
+      reading.parser.open(bytes, skipPreamble(bytes, start, end), end);
       row.read();
     } catch (JsonProcessingException e) {
-      throw broken(parser.position() - start, SourcePath.of(parser), explain(e));
+      throw broken(reading.parser.position() - start, SourcePath.of(reading.parser), explain(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    int rest = skipSpace(bytes, parser.position(), end);
+    int rest = skipSpace(bytes, reading.parser.position(), end);
     if (rest < end) {
       throw broken(rest - start, "", "More follows the object. Send one object in each record");
     }
@@ -86,7 +83,8 @@ public final class JsonDecoder implements ValueDecoder {
     reading.tooNarrow.forEach(change::widen);
     try {
       for (Reading.NewKey found : reading.newKeys) {
-        shapes.read(found.parent(), found.key(), parser.input(), found.start(), found.end());
+        shapes.read(
+            found.parent(), found.key(), reading.parser.input(), found.start(), found.end());
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read again a value that was well-formed.", e);

@@ -18,11 +18,10 @@ import org.jspecify.annotations.Nullable;
  * of bytes and no look-up.
  */
 final class ObjectReader {
-  /** Bounds the remembered keys with no column, and apart from them the other spellings. */
-  private static final int MAX_SPARE_KEYS = 1024;
+  /** Keys with a field have room of their own, so that a flood of others cannot slow them. */
+  private static final int SPELLINGS_PER_FIELD = 4;
 
   private final Reading reading;
-  private final ValueParser parser;
   private final ShapeReader.Parent struct;
   private final Function<String, Optional<Field>> fieldFor;
   private final Map<String, Key> keys = new HashMap<>();
@@ -57,14 +56,16 @@ final class ObjectReader {
   ObjectReader(
       Reading reading, ShapeReader.Parent struct, Function<String, Optional<Field>> fieldFor) {
     this.reading = reading;
-    this.parser = reading.parser;
     this.struct = struct;
     this.fieldFor = fieldFor;
-    keyAfter(beforeFirst, ""); // Any first guess will do, if it is right about its field.
+    // Any first guess will do, if it is right about its field.
+    beforeFirst.next = lookUp("");
+    keys.put("", beforeFirst.next);
   }
 
   /** Reads from the start of an object to its end. */
   void read() throws IOException, UndecodableException {
+    ValueParser parser = reading.parser;
     object++;
     Key previous = beforeFirst;
     while (true) {
@@ -113,12 +114,11 @@ final class ObjectReader {
 
   private boolean remember(Key key) {
     String name = key.name.getValue();
-    int spare =
-        key.field == null ? keys.size() - keysWithField : keysWithField - struct.fieldCount();
-    if (spare >= MAX_SPARE_KEYS || name.length() > ColumnBudget.MAX_KEY_CHARS) {
+    if (key.field != null && keysWithField < SPELLINGS_PER_FIELD * struct.fieldCount()) {
+      keysWithField++;
+    } else if (name.length() > ColumnBudget.MAX_KEY_CHARS || !reading.takeSpareKey()) {
       return false;
     }
-    keysWithField += key.field == null ? 0 : 1;
     keys.put(name, key);
     return true;
   }

@@ -10,19 +10,53 @@ import java.util.List;
 
 /** What the slots share while they read one document: the parser, and what was left over. */
 final class Reading {
-  final ValueParser parser = new ValueParser();
+  /** A parser keeps every key that it has met, and a key may be as long as its record. */
+  private static final int MAX_BYTES_WITH_NEW_KEYS = 8 << 20;
+
+  private static final int MAX_SPARE_KEYS = 4096;
+
+  /** May be replaced between documents. */
+  ValueParser parser = new ValueParser();
+
   final List<NewKey> newKeys = new ArrayList<>();
 
   /** The ids of long columns that met a fraction. */
   final List<Integer> tooNarrow = new ArrayList<>();
 
   private final Rescued rescued;
+  private int spareKeysLeft = MAX_SPARE_KEYS;
+  private int knownKeys;
+  private int lastLength;
+  private long bytesWithNewKeys;
 
   /** A key with no column, and where in the input its value lies. */
   record NewKey(ShapeReader.Parent parent, String key, int start, int end) {}
 
   Reading(Rescued rescued) {
     this.rescued = rescued;
+  }
+
+  void startDocument(int length) {
+    newKeys.clear();
+    tooNarrow.clear();
+    if (parser.knownKeys() != knownKeys) {
+      bytesWithNewKeys += lastLength;
+      if (bytesWithNewKeys > MAX_BYTES_WITH_NEW_KEYS) {
+        parser = new ValueParser();
+        bytesWithNewKeys = 0;
+      }
+      knownKeys = parser.knownKeys();
+    }
+    lastLength = length;
+  }
+
+  /** Whether some object's reader may remember one more key that has no column. */
+  boolean takeSpareKey() {
+    if (spareKeysLeft == 0) {
+      return false;
+    }
+    spareKeysLeft--;
+    return true;
   }
 
   /** Puts the current value in {@code slot}, or rescues it. */

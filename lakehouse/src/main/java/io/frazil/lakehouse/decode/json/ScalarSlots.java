@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** The rules for which JSON values fit a column of each primitive type. */
 final class ScalarSlots {
   private final Reading reading;
-  private final ValueParser parser;
   private final boolean inferred;
   private final WideningRule widening;
 
@@ -22,7 +21,6 @@ final class ScalarSlots {
   ScalarSlots(Reading reading, boolean inferred, WideningRule widening) {
     this.widening = widening;
     this.reading = reading;
-    this.parser = reading.parser;
     this.inferred = inferred;
   }
 
@@ -41,6 +39,7 @@ final class ScalarSlots {
 
   /** A film called 1776 belongs with the other titles. That it was a number is rescued. */
   private @Nullable Misfit writeString(ValueColumn column, JsonToken token) throws IOException {
+    ValueParser parser = reading.parser;
     if (token == JsonToken.VALUE_STRING) {
       boolean wellFormed = parser.readString();
       column.setBytes(parser.stringBytes(), parser.stringStart(), parser.stringLength());
@@ -62,7 +61,7 @@ final class ScalarSlots {
   }
 
   private @Nullable Misfit writeLong(ValueColumn column) {
-    JsonNumber number = parser.number();
+    JsonNumber number = reading.parser.number();
     if (number.isLong()) {
       column.setLong(number.asLong());
       return null;
@@ -78,7 +77,7 @@ final class ScalarSlots {
   }
 
   private @Nullable Misfit writeDouble(ValueColumn column) {
-    JsonNumber number = parser.number();
+    JsonNumber number = reading.parser.number();
     double nearest = number.asDouble();
     boolean exact = number.survivesAsDouble(nearest);
     if (!exact && !number.resemblesDouble(nearest)) {
@@ -89,7 +88,7 @@ final class ScalarSlots {
   }
 
   private @Nullable Misfit writeInt(ValueColumn column) {
-    JsonNumber number = parser.number();
+    JsonNumber number = reading.parser.number();
     if (!number.isLong() || number.asLong() != (int) number.asLong()) {
       return Misfit.INEXACT;
     }
@@ -98,7 +97,7 @@ final class ScalarSlots {
   }
 
   private @Nullable Misfit writeFloat(ValueColumn column) {
-    JsonNumber number = parser.number();
+    JsonNumber number = reading.parser.number();
     float nearest = number.asFloat();
     if (!number.survivesAs(nearest)) {
       return Misfit.INEXACT;
@@ -108,7 +107,7 @@ final class ScalarSlots {
   }
 
   private @Nullable Misfit writeDecimal(ValueColumn column) {
-    BigDecimal number = parser.number().asDecimal();
+    BigDecimal number = reading.parser.number().asDecimal();
     BigDecimal fitted =
         number == null ? null : Literals.fit((DecimalType) column.field().type(), number);
     if (fitted == null) {
@@ -122,7 +121,7 @@ final class ScalarSlots {
     if (token != JsonToken.VALUE_STRING) {
       return Misfit.WRONG_TYPE;
     }
-    Object value = Literals.parse(column.field().type(), parser.getText());
+    Object value = Literals.parse(column.field().type(), reading.parser.getText());
     if (value == null) {
       return Misfit.INEXACT;
     }

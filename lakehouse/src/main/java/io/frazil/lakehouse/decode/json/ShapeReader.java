@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that can never get one leaves the change empty.
  */
 final class ShapeReader {
-  private final ValueParser parser;
+  private final Reading reading;
   private final ColumnBudget budget;
   private final SchemaChange change;
   private final IdentityHashMap<Shape, Share> sharesOfNewColumns = new IdentityHashMap<>();
@@ -33,15 +33,15 @@ final class ShapeReader {
    */
   record Parent(int structId, int fieldCount, int depth, int topLevelId) {}
 
-  ShapeReader(ValueParser parser, ColumnBudget budget, SchemaChange change) {
-    this.parser = parser;
+  ShapeReader(Reading reading, ColumnBudget budget, SchemaChange change) {
+    this.reading = reading;
     this.budget = budget;
     this.change = change;
   }
 
   /** Takes in the well-formed value of {@code key}, which lies between start and end. */
   void read(Parent parent, String key, byte[] bytes, int start, int end) throws IOException {
-    parser.open(bytes, start, end);
+    reading.parser.open(bytes, start, end);
     Shape.Struct added = change.fieldsOf(parent.structId);
     boolean topLevel = parent.structId == SchemaChange.TOP_LEVEL;
     Share share =
@@ -65,7 +65,7 @@ final class ShapeReader {
     }
     boolean full = depth > 1 && existingFields + struct.size() >= MAX_FIELDS_PER_NESTED_STRUCT;
     if (full || key.length() > MAX_KEY_CHARS) {
-      parser.skipChildren();
+      reading.parser.skipChildren();
       return null;
     }
     Shape shape = readValue(null, depth, share);
@@ -78,6 +78,7 @@ final class ShapeReader {
   /** Returns {@code known}, having added to it, or else a new shape with at least one leaf. */
   private @Nullable Shape readValue(@Nullable Shape known, int depth, Share share)
       throws IOException {
+    ValueParser parser = reading.parser;
     JsonToken token = parser.currentToken();
     boolean open = known == null && depth <= MAX_DEPTH && share.hasRoom();
     if (token == JsonToken.START_OBJECT && (open || known instanceof Shape.Struct)) {
@@ -115,7 +116,7 @@ final class ShapeReader {
     return switch (token) {
       case VALUE_STRING -> Kind.STRING;
       case VALUE_TRUE, VALUE_FALSE -> Kind.BOOLEAN;
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> kindOf(parser.number());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> kindOf(reading.parser.number());
       default -> null;
     };
   }

@@ -20,7 +20,6 @@ import org.apache.iceberg.types.Types.NestedField;
 /** Builds the tree of slots for a schema. */
 final class SlotCompiler {
   private final Reading reading;
-  private final ValueParser parser;
   private final Destination destination;
   private final SourceKeys sourceKeys;
   private final ScalarSlots scalars;
@@ -28,7 +27,6 @@ final class SlotCompiler {
   SlotCompiler(
       Reading reading, Destination destination, SourceKeys sourceKeys, WideningRule widening) {
     this.reading = reading;
-    this.parser = reading.parser;
     this.destination = destination;
     this.sourceKeys = sourceKeys;
     this.scalars = new ScalarSlots(reading, destination.isOwnTable(), widening);
@@ -87,7 +85,7 @@ final class SlotCompiler {
       }
       list.begin();
       JsonToken next;
-      while ((next = parser.nextToken()) != JsonToken.END_ARRAY) {
+      while ((next = reading.parser.nextToken()) != JsonToken.END_ARRAY) {
         list.nextElement();
         reading.place(element, next);
       }

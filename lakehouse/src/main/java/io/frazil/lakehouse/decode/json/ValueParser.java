@@ -79,6 +79,10 @@ final class ValueParser extends UTF8StreamJsonParser {
     nextToken();
   }
 
+  int knownKeys() {
+    return _symbols.size();
+  }
+
   byte[] input() {
     return _inputBuffer;
   }
