@@ -90,7 +90,8 @@ public final class Literals {
   }
 
   private static @Nullable Long micros(LocalTime time) {
-    return time.getNano() % NANOS_PER_MICRO == 0 ? DateTimeUtil.microsFromTime(time) : null;
+    long nanos = time.toNanoOfDay();
+    return nanos % NANOS_PER_MICRO == 0 ? nanos / NANOS_PER_MICRO : null;
   }
 
   private static @Nullable Long micros(Instant time) {
