@@ -1,20 +1,17 @@
 package io.frazil.lakehouse.column;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.Arrays;
-
 /**
  * Stores each distinct byte string of a column once, for as long as values repeat. Equal values
  * then have equal handles, so a dictionary is later built from the handles alone.
  */
 final class Interner {
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+  /**
+   * A slot holds a handle. No value here is long enough to need the top bits of its length, so they
+   * hold the top of its hash, and a collision rarely has to fetch the value.
+   */
+  private static final int TAG_BITS = Integer.MAX_VALUE & -(2 * DictionaryLimits.MAX_BYTES);
+
+  private static final int CACHED_VALUES = 1024;
   private static final long[] NO_SLOTS = {};
 
   private final BlockPool pool;
@@ -34,8 +31,22 @@ final class Interner {
     return active;
   }
 
+  /** Whether look-ups are likely to miss the processor's nearest caches. */
+  boolean isLarge() {
+    return active && distinct > CACHED_VALUES;
+  }
+
   long add(byte[] source, int offset, int length) {
+    return active
+        ? add(source, offset, length, ByteStrings.hash(source, offset, length))
+        : store.add(source, offset, length);
+  }
+
+  long add(byte[] source, int offset, int length, int hash) {
     seen++;
+    if (length > DictionaryLimits.MAX_BYTES) {
+      giveUp();
+    }
     if (!active || length == 0) {
       return store.add(source, offset, length);
     }
@@ -43,14 +54,39 @@ final class Interner {
       grow();
     }
     int mask = slots.length - 1;
-    int slot = hash(source, offset, length) & mask;
+    int tag = hash & TAG_BITS;
+    int slot = hash & mask;
     int probes = 0;
-    for (long handle; (handle = slots[slot]) != 0; slot = (slot + 1) & mask, probes++) {
-      if (ByteStore.length(handle) == length && holds(handle, source, offset, length)) {
-        return handle;
+    for (long tagged; (tagged = slots[slot]) != 0; slot = (slot + 1) & mask, probes++) {
+      if (ByteStore.length(tagged) == (tag | length)
+          && ByteStrings.equal(
+              store.array(tagged), ByteStore.offset(tagged), source, offset, length)) {
+        return tagged ^ tag;
       }
     }
-    return addDistinct(slot, probes, store.add(source, offset, length));
+    long handle = store.add(source, offset, length);
+    slots[slot] = handle | tag;
+    countDistinct(length, probes);
+    return handle;
+  }
+
+  /**
+   * Pulls what these hashes lead to into the cache. No load waits for another of its loop, so their
+   * misses overlap. The bytes read go to {@code scratch}, lest the compiler drop the loads.
+   */
+  void prefetch(int[] hashes, int count, long[] scratch) {
+    int mask = slots.length - 1;
+    for (int i = 0; i < count; i++) {
+      scratch[i] = slots[hashes[i] & mask];
+    }
+    for (int i = 0; i < count; i++) {
+      long tagged = scratch[i];
+      if (tagged != 0) {
+        byte[] array = store.array(tagged);
+        int start = ByteStore.offset(tagged);
+        scratch[i] = (long) array[start] + array[start + untaggedLength(tagged) - 1];
+      }
+    }
   }
 
   void clear() {
@@ -61,34 +97,31 @@ final class Interner {
     distinctBytes = 0;
   }
 
-  private boolean holds(long handle, byte[] source, int offset, int length) {
-    int start = ByteStore.offset(handle);
-    return Arrays.equals(
-        store.array(handle), start, start + length, source, offset, offset + length);
-  }
-
-  private long addDistinct(int slot, int probes, long handle) {
-    slots[slot] = handle;
-    distinctBytes += ByteStore.length(handle);
+  private void countDistinct(int length, int probes) {
+    distinctBytes += length;
     if (DictionaryLimits.tooVaried(++distinct, seen)
         || distinctBytes > DictionaryLimits.MAX_BYTES
         || probes > DictionaryLimits.MAX_PROBES) {
-      active = false;
-      replaceSlots(NO_SLOTS);
+      giveUp();
     }
-    return handle;
+  }
+
+  private void giveUp() {
+    active = false;
+    replaceSlots(NO_SLOTS);
   }
 
   private void grow() {
-    long[] larger = new long[Math.max(32, 2 * slots.length)];
+    long[] larger = new long[Math.max(32, 4 * slots.length)];
     int mask = larger.length - 1;
-    for (long handle : slots) {
-      if (handle != 0) {
-        int slot = hash(store.array(handle), ByteStore.offset(handle), ByteStore.length(handle));
+    for (long tagged : slots) {
+      if (tagged != 0) {
+        int slot =
+            ByteStrings.hash(store.array(tagged), ByteStore.offset(tagged), untaggedLength(tagged));
         while (larger[slot & mask] != 0) {
           slot++;
         }
-        larger[slot & mask] = handle;
+        larger[slot & mask] = tagged;
       }
     }
     replaceSlots(larger);
@@ -99,28 +132,7 @@ final class Interner {
     slots = replacement;
   }
 
-  /** Reads whole words; the last overlaps the one before, which saves a loop over the tail. */
-  private static int hash(byte[] bytes, int offset, int length) {
-    int end = offset + length;
-    long hash = length;
-    long last;
-    if (length >= Long.BYTES) {
-      for (int i = offset; i < end - Long.BYTES; i += Long.BYTES) {
-        hash = mix(hash ^ (long) LONGS.get(bytes, i));
-      }
-      last = (long) LONGS.get(bytes, end - Long.BYTES);
-    } else if (length >= Integer.BYTES) {
-      long head = (int) INTS.get(bytes, offset);
-      last = (head << Integer.SIZE) + (int) INTS.get(bytes, end - Integer.BYTES);
-    } else {
-      last =
-          ((long) bytes[offset] << 24) + (bytes[offset + length / 2] << 16) + (bytes[end - 1] << 8);
-    }
-    return (int) mix(mix(hash ^ last));
-  }
-
-  private static long mix(long value) {
-    long product = value * GOLDEN_RATIO;
-    return product ^ (product >>> Integer.SIZE);
+  private static int untaggedLength(long tagged) {
+    return ByteStore.length(tagged) & ~TAG_BITS;
   }
 }

@@ -95,6 +95,7 @@ public final class RowBuffer {
   /** Hands the rows, if there are any, to the drain and forgets them. */
   public void flush() {
     requireOpenRows(0);
+    leaves.forEach(ValueColumn::settle);
     if (rowCount > 0) {
       drain.accept(this);
     }
@@ -108,7 +109,7 @@ public final class RowBuffer {
     return rowCount;
   }
 
-  /** A reader for each primitive field, depth first, which is the order of columns in a file. */
+  /** For the drain: a reader for each primitive field, depth first, as a file orders them. */
   public List<ValueReader> newReaders() {
     return leaves.stream().map(ValueReader::new).toList();
   }

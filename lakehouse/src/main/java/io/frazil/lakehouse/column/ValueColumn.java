@@ -8,6 +8,7 @@ import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.DecimalUtil;
+import org.jspecify.annotations.Nullable;
 
 /** A field of a primitive type. Each type has one setter, and refuses the others. */
 public final class ValueColumn extends Column {
@@ -18,6 +19,7 @@ public final class ValueColumn extends Column {
   final LongBlocks values;
   final ByteStore bytes;
   final Interner interner;
+  private @Nullable InternBatch batch;
 
   ValueColumn(NestedField field, Entries entries, BlockPool pool) {
     super(field, entries);
@@ -58,8 +60,15 @@ public final class ValueColumn extends Column {
     if (storage != Storage.BYTES && length != fixedLength) {
       throw doesNotFit(length + " bytes");
     }
-    long handle = interner.add(source, offset, length);
-    values.put(entries.add(), handle);
+    int entry = entries.add();
+    if (batch != null) {
+      batch.add(entry, source, offset, length);
+    } else {
+      values.put(entry, interner.add(source, offset, length));
+      if (interner.isLarge()) {
+        batch = new InternBatch(interner, values);
+      }
+    }
   }
 
   /**
@@ -85,6 +94,14 @@ public final class ValueColumn extends Column {
       setBytes(unscaled, 0, fixedLength);
     } else {
       set(storage, scaled.unscaledValue().longValueExact());
+    }
+  }
+
+  /** Makes every value readable. */
+  void settle() {
+    if (batch != null) {
+      batch.settle();
+      batch = null;
     }
   }
 

@@ -113,6 +113,29 @@ class DataFileWriterTest {
   }
 
   @Test
+  void droppedRowsLeaveNoTraceAmongManyDistinctStrings() {
+    Table table = tables.create(TEXT);
+    var kept = new ArrayList<Record>();
+    try (var writer = new DataFileWriter(table, TEXT)) {
+      RowBuffer rows = writer.rows();
+      for (int i = 0; i < 30_000; i++) {
+        int copies = random.nextInt(500) == 0 ? 2000 : random.nextInt(4);
+        Record row = Rows.of(TEXT.asStruct(), ("v" + random.nextInt(2000)).repeat(copies));
+        rows.beginRow();
+        Rows.writeFields(rows.fields(), row, random);
+        if (random.nextInt(5) == 0) {
+          rows.dropRow();
+        } else {
+          rows.endRow();
+          kept.add(row);
+        }
+      }
+      Rows.commit(table, writer.finish());
+    }
+    assertThat(Rows.read(table)).isEqualTo(Rows.comparable(kept));
+  }
+
+  @Test
   void aListMayBeLongerThanAPage() {
     var schema = new Schema(optional(1, "list", ListType.ofOptional(2, LongType.get())));
     List<Long> many = LongStream.range(0, 100_000).mapToObj(i -> i % 7 == 0 ? null : i).toList();

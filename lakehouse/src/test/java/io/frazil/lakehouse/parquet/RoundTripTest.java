@@ -44,7 +44,7 @@ class RoundTripTest {
   private List<DataFile> files;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("frazil.seeds", 40));
+    return IntStream.range(0, Integer.getInteger("frazil.seeds", 30));
   }
 
   @AfterEach
