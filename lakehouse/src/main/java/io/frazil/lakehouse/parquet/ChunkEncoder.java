@@ -46,11 +46,25 @@ final class ChunkEncoder {
       ColumnStatistics statistics,
       ParquetFileWriter file)
       throws IOException {
-    var chunk = new Chunk(column, descriptor, statistics);
+    file.startColumn(descriptor, levelCount(column, descriptor, rows), compressor.codec());
+    var chunk = new Chunk(column, descriptor, statistics, file);
     for (int range = 0; range < rows.rangeCount(); range++) {
       chunk.add(rows.from(range), rows.to(range));
     }
-    chunk.writeTo(file);
+    chunk.finish();
+    file.endColumn();
+  }
+
+  private static long levelCount(ValueReader column, ColumnDescriptor descriptor, RowRanges rows) {
+    if (descriptor.getMaxRepetitionLevel() == 0) {
+      return rows.rowCount();
+    }
+    long[] total = {0};
+    ValueReader.LevelSink counter = (first, later, definition, count) -> total[0] += count;
+    for (int range = 0; range < rows.rangeCount(); range++) {
+      column.readLevels(rows.from(range), rows.to(range), counter);
+    }
+    return total[0];
   }
 
   /**
@@ -70,19 +84,25 @@ final class ChunkEncoder {
       Encoding encoding,
       Statistics<?> statistics) {}
 
-  /** Holds its compressed pages back, because the dictionary precedes them in the file. */
+  /** Holds its pages back while the dictionary grows, because that precedes them in the file. */
   private final class Chunk {
     private final ValueReader column;
     private final ColumnDescriptor descriptor;
     private final ColumnStatistics statistics;
+    private final ParquetFileWriter file;
     private final List<Page> pages = new ArrayList<>();
     private boolean usesDictionary;
-    private boolean hasDictionaryPages;
+    private boolean owesDictionary;
     private int pageRows;
     private int pageValues;
     private long pageBytes;
 
-    Chunk(ValueReader column, ColumnDescriptor descriptor, ColumnStatistics statistics) {
+    Chunk(
+        ValueReader column,
+        ColumnDescriptor descriptor,
+        ColumnStatistics statistics,
+        ParquetFileWriter file) {
+      this.file = file;
       this.column = column;
       this.descriptor = descriptor;
       this.statistics = statistics;
@@ -123,16 +143,16 @@ final class ChunkEncoder {
       }
     }
 
-    void writeTo(ParquetFileWriter file) throws IOException {
+    void finish() throws IOException {
       if (pageRows > 0) {
         endPage();
       }
-      long levelCount = 0;
-      for (Page page : pages) {
-        levelCount += page.levelCount();
-      }
-      file.startColumn(descriptor, levelCount, compressor.codec());
-      if (hasDictionaryPages) {
+      writePages();
+    }
+
+    private void writePages() throws IOException {
+      if (owesDictionary) {
+        owesDictionary = false;
         uncompressed.clear();
         PlainEncoder.encode(column, dictionary.values(), dictionary.size(), uncompressed);
         BytesInput bytes = BytesInput.from(compressor.compress(uncompressed));
@@ -150,7 +170,7 @@ final class ChunkEncoder {
             Encoding.RLE,
             page.encoding());
       }
-      file.endColumn();
+      pages.clear();
     }
 
     private long plainStringBytes(int firstValue, int count) {
@@ -170,7 +190,7 @@ final class ChunkEncoder {
       int describedValues = pageValues;
       usesDictionary = usesDictionary && assignIds();
       if (usesDictionary) {
-        hasDictionaryPages = true;
+        owesDictionary = true;
         writeIds();
         if (column.storage().isByteString()) {
           describedValues = dictionary.distinctValues(ids, pageValues, values);
@@ -186,6 +206,9 @@ final class ChunkEncoder {
               pageRows,
               usesDictionary ? DICTIONARY : Encoding.PLAIN,
               statistics.addPage(values, describedValues, nulls)));
+      if (!usesDictionary) {
+        writePages();
+      }
       levels.reset(descriptor);
       pageRows = 0;
       pageValues = 0;
@@ -200,7 +223,7 @@ final class ChunkEncoder {
       if (!dictionary.assignIds(values, pageValues, ids)) {
         return false;
       }
-      if (hasDictionaryPages) {
+      if (owesDictionary) {
         return true;
       }
       long idBytes = (long) pageValues * idBitWidth(dictionary.size()) / Byte.SIZE;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class PartitionSource {
   private final ValueReader column;
   private final Type type;
-  private final Function<Object, @Nullable Object> transform;
+  private final Function<Object, Object> transform;
   private final boolean preservesOrder;
 
   // Iceberg types a partition field's transform with wildcards; its input is our boxed value.
@@ -28,7 +28,7 @@ final class PartitionSource {
   PartitionSource(ValueReader column, Transform<?, ?> transform) {
     this.column = column;
     this.type = column.field().type();
-    this.transform = ((Transform<Object, Object>) transform).bind(type)::apply;
+    this.transform = ((Transform<Object, Object>) transform).bind(type);
     this.preservesOrder = transform.preservesOrder();
   }
 

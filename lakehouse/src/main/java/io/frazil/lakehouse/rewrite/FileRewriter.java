@@ -5,6 +5,7 @@ import io.frazil.lakehouse.parquet.NewFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -92,10 +93,13 @@ final class FileRewriter {
     ReadBuilder<Record, Object> reader =
         FormatModelRegistry.readBuilder(
             source.file().format(), Record.class, io.newInputFile(source.file()));
-    reader
-        .project(deletes.requiredSchema())
-        .idToConstant(
+    // An imported file may lack its partition columns. A nested constant would revive a null
+    // struct.
+    var constants =
+        new HashMap<Integer, Object>(
             PartitionUtil.constantsMap(source, IdentityPartitionConverters::convertConstant));
+    constants.keySet().removeIf(id -> schema.asStruct().field(id) == null);
+    reader.project(deletes.requiredSchema()).idToConstant(constants);
     asWritten.applyToNameMapping(table).ifPresent(reader::withNameMapping);
     try (CloseableIterable<Record> rows = deletes.filter(reader.build())) {
       for (Record row : rows) {

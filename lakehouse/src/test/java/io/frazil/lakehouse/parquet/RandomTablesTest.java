@@ -33,7 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random schemas, specs and rows, judged by Iceberg's own reader and writer. */
-class RoundTripTest {
+class RandomTablesTest {
   private static final String[] CODECS = {"zstd", "zstd", "snappy", "gzip", "uncompressed"};
   private static final String[] METRICS = {"truncate(16)", "truncate(2)", "full", "counts", "none"};
 
@@ -44,7 +44,7 @@ class RoundTripTest {
   private List<DataFile> files;
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("frazil.seeds", 30));
+    return IntStream.concat(IntStream.range(0, 30), IntStream.of(119));
   }
 
   @AfterEach
@@ -57,14 +57,18 @@ class RoundTripTest {
   void filesAreAsIcebergWouldHaveThem(int seed) throws IOException {
     writeRandomTable(seed);
 
-    var read = new ArrayList<>(Rows.read(table));
-    read.sort(Comparator.comparing(RoundTripTest::numberOf));
-    assertThat(read).isEqualTo(Rows.comparable(rows));
-    for (DataFile file : files.subList(0, Math.min(2, files.size()))) {
+    var read = new ArrayList<Record>();
+    for (int i = 0; i < files.size(); i++) {
+      DataFile file = files.get(i);
       List<Record> own = rowsOf(file);
       assertPartitionHolds(file, own);
-      assertSameMetrics(file, Rows.writeWithIceberg(table, file, own));
+      if (i < 2) {
+        assertSameMetrics(file, Rows.writeWithIceberg(table, file, own));
+      }
+      read.addAll(own);
     }
+    read.sort(Comparator.comparing(row -> row.get(0, Integer.class)));
+    assertThat(Rows.comparable(read)).isEqualTo(Rows.comparable(rows));
     assertFiltersFindTheirRows();
   }
 
@@ -99,15 +103,15 @@ class RoundTripTest {
     }
   }
 
+  /** Reads the file itself, since a table scan takes identity columns from the partition. */
   private List<Record> rowsOf(DataFile file) throws IOException {
-    Schema numbers = table.schema().select("row");
     var own = new ArrayList<Record>();
     try (var reader =
         Parquet.read(table.io().newInputFile(file))
-            .project(numbers)
-            .createReaderFunc(type -> GenericParquetReaders.buildReader(numbers, type))
+            .project(table.schema())
+            .createReaderFunc(type -> GenericParquetReaders.buildReader(table.schema(), type))
             .<Record>build()) {
-      reader.forEach(row -> own.add(rows.get(row.get(0, Integer.class))));
+      reader.forEach(own::add);
     }
     return own;
   }
@@ -154,7 +158,7 @@ class RoundTripTest {
       }
       assertThat(Rows.read(IcebergGenerics.read(table).where(filter)))
           .as("%s on %s", filter, leaf)
-          .map(RoundTripTest::numberOf)
+          .map(RandomTablesTest::numberOf)
           .contains(row.get(0, Integer.class));
     }
   }
