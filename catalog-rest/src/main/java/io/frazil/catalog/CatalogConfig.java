@@ -24,7 +24,7 @@ public record CatalogConfig(Map<String, String> properties) {
   public static final String URI = PREFIX + CatalogProperties.URI;
   public static final String WAREHOUSE = PREFIX + CatalogProperties.WAREHOUSE_LOCATION;
 
-  private static final Pattern HTTP_URL = Pattern.compile("https?://[^\\s/@]+(/\\S*)?");
+  private static final Pattern HTTP_URL = Pattern.compile("https?://[^\\s/@?]+(/[^\\s?]*)?");
 
   public CatalogConfig {
     properties = Map.copyOf(properties);
@@ -64,7 +64,7 @@ public record CatalogConfig(Map<String, String> properties) {
           LocationUtil.stripTrailingSlash(storageUrl) + "/tables");
     } else if (!HTTP_URL.matcher(uri).matches()) {
       throw new ConfigException(
-          URI + " must be an http:// or https:// URL with no user name or password in it.");
+          URI + " must be an http:// or https:// URL with no credentials or query in it.");
     }
     s3Endpoint.ifPresent(
         endpoint -> {

@@ -2,6 +2,7 @@ package io.frazil.broker.cli;
 
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.BrokerConfig;
+import io.frazil.broker.http.iceberg.IcebergRoutes;
 import java.util.List;
 import java.util.Set;
 
@@ -42,13 +43,7 @@ final class Banner {
     terminal.line("");
   }
 
-  /** Without the query of an outside catalog's URL, which could hold a key. */
   private static String catalogUrl(Broker broker) {
-    return broker
-        .config()
-        .catalog()
-        .uri()
-        .map(uri -> uri.replaceFirst("\\?.*", ""))
-        .orElseGet(() -> broker.httpUrl() + "/iceberg");
+    return broker.config().catalog().uri().orElseGet(() -> broker.httpUrl() + IcebergRoutes.PATH);
   }
 }

@@ -12,7 +12,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The program. It exits with 1 when a command fails, and with 2 when it is not understood. */
+/**
+ * The program. It exits with 1 when a command fails, and with 2 when it is not understood. The
+ * launcher, bin/frazil, handles {@code prepare} itself.
+ */
 @Command(
     name = "frazil",
     description = "A Kafka-compatible broker whose topics become Apache Iceberg tables.",

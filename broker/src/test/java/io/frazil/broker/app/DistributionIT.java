@@ -44,7 +44,8 @@ class DistributionIT {
     try (var broker = new JarFile(home.resolve("lib/frazil-broker.jar").toFile());
         Stream<Path> lib = Files.list(home.resolve("lib"))) {
       String classPath = broker.getManifest().getMainAttributes().getValue("Class-Path");
-      assertThat(lib.map(jar -> jar.getFileName().toString()))
+      assertThat(
+              lib.map(file -> file.getFileName().toString()).filter(name -> !name.endsWith(".jsa")))
           .containsExactlyInAnyOrder((classPath + " frazil-broker.jar").split(" +"))
           .noneMatch(jar -> jar.matches(".*(test|junit|bench|embedded).*"));
     }
@@ -67,6 +68,18 @@ class DistributionIT {
           .doesNotContain("WARN", "ERROR", "Exception");
     }
     assertThat(workDirectory.resolve("data/metadata.db")).exists();
+  }
+
+  @Test
+  void prepareMakesAnArchiveWithoutTouchingTheUsersData() throws IOException {
+    ProcessBuilder prepare = frazil("prepare");
+    prepare.environment().put("FRAZIL_DATA_DIR", workDirectory.resolve("mine").toString());
+    outputOf(prepare);
+
+    ProcessBuilder version = frazil("--version");
+    version.environment().put("JAVA_OPTS", "-Xlog:class+load");
+    assertThat(outputOf(version)).contains("source: shared objects file (top)");
+    assertThat(workDirectory.resolve("mine")).doesNotExist();
   }
 
   @Test

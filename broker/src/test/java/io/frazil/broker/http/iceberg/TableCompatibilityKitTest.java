@@ -1,9 +1,9 @@
 package io.frazil.broker.http.iceberg;
 
 import org.apache.iceberg.catalog.Namespace;
-import org.junit.jupiter.api.AfterEach;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCompatibilityKitCatalogTests;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class TableCompatibilityKitTest extends RESTCompatibilityKitCatalogTests {
