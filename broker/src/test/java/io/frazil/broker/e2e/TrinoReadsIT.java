@@ -1,0 +1,204 @@
+package io.frazil.broker.e2e;
+
+import static io.frazil.broker.e2e.TrinoTables.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.frazil.testkit.FrazilProcess;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Trino reads what awkward records become, from a broker on its default local directory. */
+@Tag("full")
+class TrinoReadsIT {
+  private static FrazilProcess broker;
+  private static TrinoTables trino;
+
+  @BeforeAll
+  static void start() {
+    broker = Deployments.launch(Map.of());
+    trino = TrinoTables.onLocalDisk(broker.awaitReady());
+  }
+
+  @AfterAll
+  static void stop() {
+    broker.close();
+  }
+
+  @Test
+  void columnsThatBeganNullOrEmpty() throws Exception {
+    commitEach(
+        "late",
+        "{\"id\":1,\"n\":null,\"t\":[],\"m\":{}}",
+        "{\"id\":2,\"n\":7,\"t\":[null,3],\"m\":{\"a\":true}}",
+        "{\"id\":3,\"t\":[]}");
+
+    assertThat(trino.query("SELECT id, n, t, m.a FROM late ORDER BY id"))
+        .containsExactly(
+            row(1L, null, null, null), row(2L, 7L, row(null, 3L), true), row(3L, null, row(), null));
+  }
+
+  @Test
+  void widenedColumns() throws Exception {
+    String reading = "{\"temp\":%1$s,\"room\":{\"temp\":%1$s},\"temps\":[%1$s]}";
+    commitEach(
+        "widened", reading.formatted("20"), reading.formatted("20.5"), reading.formatted("3"));
+
+    assertThat(trino.query("SELECT sum(temp), sum(room.temp), sum(temps[1]) FROM widened"))
+        .containsExactly(row(43.5, 43.5, 43.5));
+    assertThat(trino.column("SELECT _kafka_offset FROM widened WHERE temp = 20 AND room.temp = 20"))
+        .containsExactly(0L);
+  }
+
+  @Test
+  void rescuedValues() throws Exception {
+    commitEach(
+        "rescued",
+        "{\"qty\":1,\"x\":{\"a\":1}}",
+        "{\"qty\":\"lots\",\"x\":[1,\"b\",{\"c\":2}]}",
+        "{\"qty\":123456789012345678901234,\"x\":5}");
+
+    assertThat(
+            trino.query(
+                """
+                SELECT qty, x.a, json_extract_scalar(_rescued, '$.qty'),
+                  json_format(json_extract(_rescued, '$.x'))
+                FROM rescued ORDER BY _kafka_offset
+                """))
+        .containsExactly(
+            row(1L, 1L, null, null),
+            row(null, null, "lots", "[1,\"b\",{\"c\":2}]"),
+            row(null, null, "123456789012345678901234", "5"));
+  }
+
+  @Test
+  void oddNames() throws Exception {
+    Map<String, String> record = new LinkedHashMap<>();
+    for (String key :
+        List.of("a b:c", "größe", "名前", "", "_kafka_offset", "_file", "_partition", "$path", "9 lives", "k".repeat(300))) {
+      record.put(key, "value of " + key);
+    }
+    String json = new ObjectMapper().writeValueAsString(record);
+    commitEach("odd", json, "{\"inner\":" + json + "}");
+
+    assertThat(trino.query("SELECT * FROM odd WHERE _kafka_offset = 0").get(0))
+        .containsAll(record.values());
+    assertThat(trino.column("SELECT \"inner\" FROM odd WHERE _kafka_offset = 1"))
+        .containsExactly(List.copyOf(record.values()));
+    assertThat(trino.query("SELECT a_b_c, \"größe\", \"名前\" FROM odd WHERE \"größe\" > ''"))
+        .containsExactly(row("value of a b:c", "value of größe", "value of 名前"));
+  }
+
+  @Test
+  void nestedLists() throws Exception {
+    commitEach(
+        "nested",
+        "{\"grid\":[[1,2],[],null,[null,3]],\"lines\":[{\"sku\":\"a\",\"tags\":[\"x\",\"y\"]}]}",
+        "{\"lines\":[{\"sku\":\"b\",\"tax\":1.5},null,{\"tags\":[],\"tax\":2.5}]}");
+
+    assertThat(trino.query("SELECT grid, lines FROM nested ORDER BY _kafka_offset"))
+        .containsExactly(
+            row(row(row(1L, 2L), row(), null, row(null, 3L)), List.of(row("a", row("x", "y"), null))),
+            row(null, row(row("b", null, 1.5), null, row(null, row(), 2.5))));
+  }
+
+  @Test
+  void headersAndABinaryKey() throws Exception {
+    var record = new ProducerRecord<>("headed", new byte[] {-1, 0}, "{\"a\":1}".getBytes(UTF_8));
+    record.headers().add("via", "x".getBytes(UTF_8)).add("none", null).add("via", "y".getBytes(UTF_8));
+    Producers.sendRecords(broker, List.of(record));
+    trino.awaitRows("headed", 1);
+
+    assertThat(
+            trino.query(
+                """
+                SELECT to_hex(_kafka_key_bytes), header.name, from_utf8(header.bytes)
+                FROM headed, UNNEST(_kafka_headers) WITH ORDINALITY AS header(name, bytes, place)
+                ORDER BY place
+                """))
+        .containsExactly(
+            row("FF00", "via", "x"), row("FF00", "none", null), row("FF00", "via", "y"));
+  }
+
+  @Test
+  void unstructuredValuesAndDeadLetters() throws Exception {
+    commitEach("mixed", "hello", "{\"a\":1}");
+    Producers.sendRecords(
+        broker,
+        List.of(
+            new ProducerRecord<>("mixed", "{\"a\":".getBytes(UTF_8)),
+            new ProducerRecord<>("mixed", new byte[] {-1, -2}),
+            new ProducerRecord<>("mixed", null)));
+    trino.awaitRows("mixed", 4);
+    trino.awaitRows("mixed_dlq", 1);
+
+    assertThat(
+            trino.query(
+                "SELECT _kafka_offset, a, _kafka_value, to_hex(_kafka_value_bytes) FROM mixed"))
+        .containsExactlyInAnyOrder(
+            row(0L, null, "hello", null),
+            row(1L, 1L, null, null),
+            row(3L, null, null, "FFFE"),
+            row(4L, null, null, null));
+    assertThat(
+            trino.query(
+                """
+                SELECT _kafka_offset, from_utf8(_kafka_value_bytes), error LIKE '%JSON%',
+                  failed_at >= _kafka_timestamp
+                FROM mixed_dlq
+                """))
+        .containsExactly(row(2L, "{\"a\":", true, true));
+  }
+
+  @Test
+  void aFilterOnAnyDayFindsItsRows() throws Exception {
+    int days = 60;
+    LocalDate firstDay = LocalDate.of(2020, 2, 1);
+    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
+    for (long millisIntoDay : List.of(0L, 43_200_000L, 86_399_999L)) {
+      for (int day = 0; day < days; day++) {
+        long midnight = firstDay.plusDays(day).atStartOfDay().toInstant(ZoneOffset.UTC).toEpochMilli();
+        byte[] value = ("{\"n\":" + day + "}").getBytes(UTF_8);
+        records.add(new ProducerRecord<>("days", null, midnight + millisIntoDay, null, value));
+      }
+    }
+    Producers.sendRecords(broker, records);
+    trino.awaitRows("days", records.size());
+
+    for (long day : List.of(0L, 28L, 29L, days - 1L)) {
+      String filter =
+          "_kafka_timestamp >= TIMESTAMP '%s 00:00 UTC' AND _kafka_timestamp < TIMESTAMP '%s 00:00 UTC'"
+              .formatted(firstDay.plusDays(day), firstDay.plusDays(day + 1));
+      assertThat(trino.column("SELECT n FROM days WHERE " + filter)).containsExactly(day, day, day);
+    }
+  }
+
+  @Test
+  void aTableThatTrinoCompactedGoesOn() throws Exception {
+    commitEach("compacted", "{\"n\":1}", "{\"n\":2}");
+    trino.query("ALTER TABLE compacted EXECUTE optimize");
+    Producers.JAVA.send(broker, "compacted", List.of("{\"n\":3}"));
+    trino.awaitRows("compacted", 3);
+
+    assertThat(trino.column("SELECT n FROM compacted")).containsExactlyInAnyOrder(1L, 2L, 3L);
+    assertThat(trino.column("SELECT operation FROM \"compacted$snapshots\"")).contains("replace");
+  }
+
+  /** Sends each value to a new topic only once the one before it is in the table. */
+  private static void commitEach(String topic, String... values) throws Exception {
+    for (int i = 0; i < values.length; i++) {
+      Producers.JAVA.send(broker, topic, List.of(values[i]));
+      trino.awaitRows(topic, i + 1);
+    }
+  }
+}
