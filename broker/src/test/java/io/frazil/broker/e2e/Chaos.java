@@ -28,7 +28,9 @@ final class Chaos {
     Thread.sleep(random.nextInt(1_500));
   }
 
-  /** Sends SIGKILL at a random moment and starts the broker again, now and then to kill its start. */
+  /**
+   * Sends SIGKILL at a random moment and starts the broker again, now and then to kill its start.
+   */
   void killAndRestart(FrazilProcess broker) throws InterruptedException {
     do {
       pause();

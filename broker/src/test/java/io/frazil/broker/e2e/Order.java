@@ -24,7 +24,10 @@ record Order(int producer, int number, Kind kind) {
   static Order random(int producer, int number, RandomGenerator random) {
     int draw = random.nextInt(50);
     // The first records decide the type of the column.
-    Kind kind = draw == 0 ? Kind.BROKEN : draw == 1 && number >= FIRST_WITH_CENTS ? Kind.MISFIT : Kind.PLAIN;
+    Kind kind =
+        draw == 0
+            ? Kind.BROKEN
+            : draw == 1 && number >= FIRST_WITH_CENTS ? Kind.MISFIT : Kind.PLAIN;
     return new Order(producer, number, kind);
   }
 

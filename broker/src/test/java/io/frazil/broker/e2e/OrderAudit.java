@@ -137,7 +137,8 @@ final class OrderAudit implements AutoCloseable {
               () -> {
                 consumer
                     .poll(Duration.ofMillis(200))
-                    .forEach(r -> log.add(new Logged(r.partition(), r.offset(), r.key(), r.value())));
+                    .forEach(
+                        r -> log.add(new Logged(r.partition(), r.offset(), r.key(), r.value())));
                 return partitions.stream().allMatch(p -> consumer.position(p) >= ends.get(p));
               });
     }
@@ -153,7 +154,8 @@ final class OrderAudit implements AutoCloseable {
         Order order =
             unseen.remove(
                 new Position(
-                    (Integer) row.getField("_kafka_partition"), (Long) row.getField("_kafka_offset")));
+                    (Integer) row.getField("_kafka_partition"),
+                    (Long) row.getField("_kafka_offset")));
         assertThat(order).as("%s in %s is there twice, or was never sent", row, table).isNotNull();
         assertThat(row.getField("_kafka_key")).isEqualTo(order.key());
         verifyContent.accept(row, order);
@@ -163,7 +165,10 @@ final class OrderAudit implements AutoCloseable {
 
   private static void verifyRow(Record row, Order order) {
     assertThat(order.kind()).as("%s", row).isNotEqualTo(Kind.BROKEN);
-    assertThat((Number) row.getField("price")).as("%s", row).extracting(Number::doubleValue).isEqualTo(order.price());
+    assertThat((Number) row.getField("price"))
+        .as("%s", row)
+        .extracting(Number::doubleValue)
+        .isEqualTo(order.price());
     assertThat(row.getField(order.newestField())).as("%s", row).isEqualTo(order.key());
     if (order.kind() == Kind.MISFIT) {
       assertThat(row.getField("_rescued")).as("%s", row).isEqualTo("{\"quantity\":\"lots\"}");

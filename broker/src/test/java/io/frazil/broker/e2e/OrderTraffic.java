@@ -41,14 +41,16 @@ final class OrderTraffic implements AutoCloseable {
 
   OrderTraffic(List<FrazilProcess> brokers, long seed) throws Exception {
     bootstrapServers = brokers.stream().map(FrazilProcess::bootstrapServers).collect(joining(","));
-    try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", bootstrapServers))) {
+    try (Admin admin =
+        Admin.create(Map.<String, Object>of("bootstrap.servers", bootstrapServers))) {
       admin.createTopics(List.of(new NewTopic(TOPIC, PARTITIONS, (short) 1))).all().get();
     }
     for (int i = 0; i < CODECS.size(); i++) {
       int producer = i;
       sentCounts.add(
           CompletableFuture.supplyAsync(
-              () -> produce(producer, new Random(seed + producer)), work -> new Thread(work).start()));
+              () -> produce(producer, new Random(seed + producer)),
+              work -> new Thread(work).start()));
     }
   }
 
@@ -77,13 +79,20 @@ final class OrderTraffic implements AutoCloseable {
   private int produce(int id, Random random) {
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", bootstrapServers,
-            "enable.idempotence", true,
-            "compression.type", CODECS.get(id),
-            "delivery.timeout.ms", Integer.MAX_VALUE,
-            "max.block.ms", PATIENCE.toMillis(),
-            "reconnect.backoff.max.ms", 200,
-            "retry.backoff.max.ms", 200);
+            "bootstrap.servers",
+            bootstrapServers,
+            "enable.idempotence",
+            true,
+            "compression.type",
+            CODECS.get(id),
+            "delivery.timeout.ms",
+            Integer.MAX_VALUE,
+            "max.block.ms",
+            PATIENCE.toMillis(),
+            "reconnect.backoff.max.ms",
+            200,
+            "retry.backoff.max.ms",
+            200);
     var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     Semaphore window = new Semaphore(MAX_UNACKNOWLEDGED);
     int sent = 0;

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The store or the catalog is down or lies, the broker is killed meanwhile, and nothing is lost. */
+/**
+ * The store or the catalog is down or lies, the broker is killed meanwhile, and nothing is lost.
+ */
 class OutageIT {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 

@@ -14,7 +14,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Unchanged Kafka clients at their default settings. Each call returns once all is acknowledged. */
+/**
+ * Unchanged Kafka clients at their default settings. Each call returns once all is acknowledged.
+ */
 enum Producers {
   JAVA {
     @Override

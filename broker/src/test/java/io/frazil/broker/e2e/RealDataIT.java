@@ -84,7 +84,9 @@ class RealDataIT {
 
   private static void assertHoldsEveryEarthquake(String topic) throws Exception {
     trino.awaitRows(topic, 1_707);
-    assertThat(trino.query("SELECT count(properties.mag), round(sum(properties.mag), 6) FROM " + topic))
+    assertThat(
+            trino.query(
+                "SELECT count(properties.mag), round(sum(properties.mag), 6) FROM " + topic))
         .containsExactly(row(1_707L, 2616.39));
 
     List<List<Object>> expected = new ArrayList<>();

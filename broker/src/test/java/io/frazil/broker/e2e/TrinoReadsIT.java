@@ -45,7 +45,9 @@ class TrinoReadsIT {
 
     assertThat(trino.query("SELECT id, n, t, m.a FROM late ORDER BY id"))
         .containsExactly(
-            row(1L, null, null, null), row(2L, 7L, row(null, 3L), true), row(3L, null, row(), null));
+            row(1L, null, null, null),
+            row(2L, 7L, row(null, 3L), true),
+            row(3L, null, row(), null));
   }
 
   @Test
@@ -85,7 +87,17 @@ class TrinoReadsIT {
   void oddNames() throws Exception {
     Map<String, String> record = new LinkedHashMap<>();
     for (String key :
-        List.of("a b:c", "größe", "名前", "", "_kafka_offset", "_file", "_partition", "$path", "9 lives", "k".repeat(300))) {
+        List.of(
+            "a b:c",
+            "größe",
+            "名前",
+            "",
+            "_kafka_offset",
+            "_file",
+            "_partition",
+            "$path",
+            "9 lives",
+            "k".repeat(300))) {
       record.put(key, "value of " + key);
     }
     String json = new ObjectMapper().writeValueAsString(record);
@@ -108,14 +120,20 @@ class TrinoReadsIT {
 
     assertThat(trino.query("SELECT grid, lines FROM nested ORDER BY _kafka_offset"))
         .containsExactly(
-            row(row(row(1L, 2L), row(), null, row(null, 3L)), List.of(row("a", row("x", "y"), null))),
+            row(
+                row(row(1L, 2L), row(), null, row(null, 3L)),
+                List.of(row("a", row("x", "y"), null))),
             row(null, row(row("b", null, 1.5), null, row(null, row(), 2.5))));
   }
 
   @Test
   void headersAndABinaryKey() throws Exception {
     var record = new ProducerRecord<>("headed", new byte[] {-1, 0}, "{\"a\":1}".getBytes(UTF_8));
-    record.headers().add("via", "x".getBytes(UTF_8)).add("none", null).add("via", "y".getBytes(UTF_8));
+    record
+        .headers()
+        .add("via", "x".getBytes(UTF_8))
+        .add("none", null)
+        .add("via", "y".getBytes(UTF_8));
     Producers.sendRecords(broker, List.of(record));
     trino.awaitRows("headed", 1);
 
@@ -167,7 +185,8 @@ class TrinoReadsIT {
     List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
     for (long millisIntoDay : List.of(0L, 43_200_000L, 86_399_999L)) {
       for (int day = 0; day < days; day++) {
-        long midnight = firstDay.plusDays(day).atStartOfDay().toInstant(ZoneOffset.UTC).toEpochMilli();
+        long midnight =
+            firstDay.plusDays(day).atStartOfDay().toInstant(ZoneOffset.UTC).toEpochMilli();
         byte[] value = ("{\"n\":" + day + "}").getBytes(UTF_8);
         records.add(new ProducerRecord<>("days", null, midnight + millisIntoDay, null, value));
       }

@@ -32,12 +32,18 @@ final class TrinoTables {
     return new TrinoTables(
         broker,
         Map.of(
-            "fs.s3.enabled", "true",
-            "s3.endpoint", S3Server.shared().endpoint().toString(),
-            "s3.region", S3Server.REGION,
-            "s3.path-style-access", "true",
-            "s3.aws-access-key", S3Server.ACCESS_KEY,
-            "s3.aws-secret-key", S3Server.SECRET_KEY));
+            "fs.s3.enabled",
+            "true",
+            "s3.endpoint",
+            S3Server.shared().endpoint().toString(),
+            "s3.region",
+            S3Server.REGION,
+            "s3.path-style-access",
+            "true",
+            "s3.aws-access-key",
+            S3Server.ACCESS_KEY,
+            "s3.aws-secret-key",
+            S3Server.SECRET_KEY));
   }
 
   /** An expected row, which may hold nulls. */
