@@ -1,7 +1,11 @@
 package io.frazil.broker.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.topic.Topic;
 import io.frazil.wal.topic.Topics;
 import java.util.HashMap;
@@ -44,7 +48,7 @@ public final class AlterConfigsHandlers {
   }
 
   /** Replaces all of a topic's own settings. */
-  public AlterConfigsResponseData alterConfigs(AlterConfigsRequest request) {
+  public AlterConfigsResponseData alterConfigs(AlterConfigsRequest request, Caller caller) {
     List<Change> changes =
         request.data().resources().stream()
             .map(
@@ -57,7 +61,8 @@ public final class AlterConfigsHandlers {
                             .toList()))
             .toList();
     var reply = new AlterConfigsResponseData();
-    for (Outcome outcome : applyAll(changes, own -> Map.of(), request.data().validateOnly())) {
+    for (Outcome outcome :
+        applyAll(changes, own -> Map.of(), request.data().validateOnly(), caller)) {
       reply
           .responses()
           .add(
@@ -71,7 +76,7 @@ public final class AlterConfigsHandlers {
   }
 
   public IncrementalAlterConfigsResponseData incrementalAlterConfigs(
-      IncrementalAlterConfigsRequest request) {
+      IncrementalAlterConfigsRequest request, Caller caller) {
     List<Change> changes =
         request.data().resources().stream()
             .map(
@@ -85,7 +90,7 @@ public final class AlterConfigsHandlers {
                             .toList()))
             .toList();
     var reply = new IncrementalAlterConfigsResponseData();
-    for (Outcome outcome : applyAll(changes, own -> own, request.data().validateOnly())) {
+    for (Outcome outcome : applyAll(changes, own -> own, request.data().validateOnly(), caller)) {
       reply
           .responses()
           .add(
@@ -100,28 +105,40 @@ public final class AlterConfigsHandlers {
 
   /** {@code kept} picks the topic's own settings that the edits start from. */
   private List<Outcome> applyAll(
-      List<Change> changes, UnaryOperator<Map<String, String>> kept, boolean validateOnly) {
+      List<Change> changes,
+      UnaryOperator<Map<String, String>> kept,
+      boolean validateOnly,
+      Caller caller) {
     return Items.each(
         changes,
         change -> List.of(change.type(), change.name()),
         change -> {
-          Topic topic = topicOf(change);
+          Topic topic = topicOf(change, caller);
+          UnaryOperator<Map<String, String>> update =
+              own -> {
+                Map<String, String> settings = edited(change, kept.apply(own));
+                TablePlacement.check(caller, own, settings);
+                return settings;
+              };
           if (validateOnly) {
-            edited(change, kept.apply(topic.settings()));
+            var unused = update.apply(topic.settings());
           } else {
-            topics.updateSettings(topic.id(), own -> edited(change, kept.apply(own)));
+            topics.updateSettings(topic.id(), update);
           }
           return new Outcome(change, ApiError.NONE);
         },
         Outcome::new);
   }
 
-  private Topic topicOf(Change change) {
+  private Topic topicOf(Change change, Caller caller) {
+    if (change.type() == ConfigResource.Type.BROKER.id()) {
+      caller.require(Right.onCluster(ALTER_CONFIGS));
+    }
     if (change.type() != ConfigResource.Type.TOPIC.id()) {
       throw new InvalidRequestException(
           "Only a topic's settings can be changed. A broker reads its own when it starts.");
     }
-    return finder.require(new TopicRef.Name(change.name()));
+    return finder.require(new TopicRef.Name(change.name()), caller, ALTER_CONFIGS);
   }
 
   private Map<String, String> edited(Change change, Map<String, String> before) {

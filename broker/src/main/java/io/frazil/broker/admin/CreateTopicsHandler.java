@@ -1,6 +1,10 @@
 package io.frazil.broker.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+
 import io.frazil.broker.cluster.NewTopics;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.topic.Topics;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +18,7 @@ import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicConfigs;
 import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.CreateTopicsRequest;
 
 /** CreateTopics. The object store replicates, so replicas are checked for sense and not used. */
@@ -30,12 +35,12 @@ public final class CreateTopicsHandler {
     this.newTopics = newTopics;
   }
 
-  public CreateTopicsResponseData createTopics(CreateTopicsRequest request) {
+  public CreateTopicsResponseData createTopics(CreateTopicsRequest request, Caller caller) {
     var reply = new CreateTopicsResponseData();
     Items.each(
             request.data().topics(),
             CreatableTopic::name,
-            topic -> create(topic, request.data().validateOnly()),
+            topic -> create(topic, request.data().validateOnly(), caller),
             (topic, error) ->
                 new CreatableTopicResult()
                     .setName(topic.name())
@@ -45,13 +50,15 @@ public final class CreateTopicsHandler {
     return reply;
   }
 
-  private CreatableTopicResult create(CreatableTopic topic, boolean validateOnly) {
+  private CreatableTopicResult create(CreatableTopic topic, boolean validateOnly, Caller caller) {
+    NewTopics.checkRight(caller, topic.name());
     NewTopics.checkName(topic.name());
     int partitions = partitionCount(topic);
     Map<String, String> settings = new HashMap<>();
     for (var setting : topic.configs()) {
       settings.put(setting.name(), SettingsCatalog.checkedValue(setting.name(), setting.value()));
     }
+    TablePlacement.check(caller, Map.of(), settings);
     catalog.check(settings);
 
     var result = new CreatableTopicResult().setName(topic.name()).setErrorMessage(null);
@@ -59,6 +66,9 @@ public final class CreateTopicsHandler {
       topics.checkCreate(topic.name(), partitions, settings);
     } else {
       result.setTopicId(topics.create(topic.name(), partitions, settings).id());
+    }
+    if (!caller.may(Right.onTopic(DESCRIBE_CONFIGS, topic.name()))) {
+      return result.setTopicConfigErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
     }
     return result
         .setNumPartitions(partitions)

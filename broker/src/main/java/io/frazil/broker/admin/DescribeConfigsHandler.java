@@ -1,7 +1,11 @@
 package io.frazil.broker.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.membership.Membership;
 import io.frazil.wal.topic.Topic;
 import java.util.HashSet;
@@ -31,7 +35,8 @@ public final class DescribeConfigsHandler {
     this.catalog = catalog;
   }
 
-  public DescribeConfigsResponseData describeConfigs(DescribeConfigsRequest request) {
+  public DescribeConfigsResponseData describeConfigs(
+      DescribeConfigsRequest request, Caller caller) {
     // Asking for the same twice does no harm here.
     List<DescribeConfigsResource> resources =
         request.data().resources().stream().distinct().toList();
@@ -40,7 +45,7 @@ public final class DescribeConfigsHandler {
             Items.each(
                 resources,
                 resource -> List.of(resource.resourceType(), resource.resourceName()),
-                resource -> describe(resource, request.data()),
+                resource -> describe(resource, request.data(), caller),
                 (resource, error) ->
                     result(resource)
                         .setErrorCode(error.error().code())
@@ -48,13 +53,13 @@ public final class DescribeConfigsHandler {
   }
 
   private DescribeConfigsResult describe(
-      DescribeConfigsResource resource, DescribeConfigsRequestData request) {
+      DescribeConfigsResource resource, DescribeConfigsRequestData request, Caller caller) {
     List<String> keys = resource.configurationKeys();
     Set<String> wanted = keys == null ? Set.of() : new HashSet<>(keys);
     boolean readOnly = resource.resourceType() != ConfigResource.Type.TOPIC.id();
     return result(resource)
         .setConfigs(
-            settingsOf(resource).stream()
+            settingsOf(resource, caller).stream()
                 .filter(setting -> wanted.isEmpty() || wanted.contains(setting.key().name))
                 .map(setting -> describe(setting, request).setReadOnly(readOnly))
                 .toList());
@@ -84,14 +89,17 @@ public final class DescribeConfigsHandler {
     return result;
   }
 
-  private List<Setting> settingsOf(DescribeConfigsResource resource) {
+  private List<Setting> settingsOf(DescribeConfigsResource resource, Caller caller) {
     String name = resource.resourceName();
     return switch (ConfigResource.Type.forId(resource.resourceType())) {
       case TOPIC -> {
-        Topic topic = finder.require(new TopicRef.Name(name));
+        Topic topic = finder.require(new TopicRef.Name(name), caller, DESCRIBE_CONFIGS);
         yield catalog.ofTopic(topic.name(), topic.settings());
       }
-      case BROKER -> brokerSettings(name);
+      case BROKER -> {
+        caller.require(Right.onCluster(DESCRIBE_CONFIGS));
+        yield brokerSettings(name);
+      }
       default -> throw new InvalidRequestException("Only topics and brokers have settings.");
     };
   }

@@ -1,7 +1,13 @@
 package io.frazil.broker.admin;
 
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.topic.Topic;
 import io.frazil.wal.topic.Topics;
 import java.util.Arrays;
@@ -27,13 +33,14 @@ public final class TopicChangeHandlers {
     this.finder = finder;
   }
 
-  public CreatePartitionsResponseData createPartitions(CreatePartitionsRequest request) {
+  public CreatePartitionsResponseData createPartitions(
+      CreatePartitionsRequest request, Caller caller) {
     return new CreatePartitionsResponseData()
         .setResults(
             Items.each(
                 request.data().topics(),
                 CreatePartitionsTopic::name,
-                topic -> grow(topic, request.data().validateOnly()),
+                topic -> grow(topic, request.data().validateOnly(), caller),
                 (topic, error) ->
                     new CreatePartitionsTopicResult()
                         .setName(topic.name())
@@ -41,12 +48,12 @@ public final class TopicChangeHandlers {
                         .setErrorMessage(error.message())));
   }
 
-  public DeleteTopicsResponseData deleteTopics(DeleteTopicsRequest request) {
+  public DeleteTopicsResponseData deleteTopics(DeleteTopicsRequest request, Caller caller) {
     var reply = new DeleteTopicsResponseData();
     Items.each(
             request.topics(),
             topic -> Arrays.<Object>asList(topic.name(), topic.topicId()),
-            this::delete,
+            topic -> delete(topic, caller),
             (topic, error) ->
                 new DeletableTopicResult()
                     .setName(topic.name())
@@ -57,8 +64,9 @@ public final class TopicChangeHandlers {
     return reply;
   }
 
-  private CreatePartitionsTopicResult grow(CreatePartitionsTopic wanted, boolean validateOnly) {
-    Topic topic = finder.require(new TopicRef.Name(wanted.name()));
+  private CreatePartitionsTopicResult grow(
+      CreatePartitionsTopic wanted, boolean validateOnly, Caller caller) {
+    Topic topic = finder.require(new TopicRef.Name(wanted.name()), caller, ALTER);
     topics.checkAddPartitions(topic.id(), wanted.count());
     int added = wanted.count() - topic.partitions();
     if (wanted.assignments() != null && wanted.assignments().size() != added) {
@@ -72,13 +80,20 @@ public final class TopicChangeHandlers {
     return new CreatePartitionsTopicResult().setName(wanted.name());
   }
 
-  private DeletableTopicResult delete(DeleteTopicState wanted) {
+  private DeletableTopicResult delete(DeleteTopicState wanted, Caller caller) {
     boolean byId = !wanted.topicId().equals(Uuid.ZERO_UUID);
     if (byId == (wanted.name() != null)) {
       throw new InvalidRequestException("Give either the topic's name or its id.");
     }
-    Topic topic =
-        finder.require(byId ? new TopicRef.Id(wanted.topicId()) : new TopicRef.Name(wanted.name()));
+    TopicRef ref = byId ? new TopicRef.Id(wanted.topicId()) : new TopicRef.Name(wanted.name());
+    Topic topic;
+    if (caller.may(Right.onCluster(DELETE))) {
+      topic = finder.find(ref).orElseThrow(ref::unknown);
+    } else {
+      // As in Kafka, one who may describe a topic is told that it does not exist.
+      topic = finder.require(ref, caller, DESCRIBE);
+      caller.require(Right.onTopic(DELETE, topic.name()));
+    }
     topics.delete(topic.id());
     return new DeletableTopicResult().setName(topic.name()).setTopicId(topic.id());
   }

@@ -1,6 +1,7 @@
 package io.frazil.broker.app;
 
 import io.frazil.broker.kafka.KafkaApis;
+import io.frazil.broker.security.Access;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
 import io.frazil.lakehouse.status.Tables;
@@ -54,18 +55,26 @@ public final class Broker implements AutoCloseable {
     var address = new BrokerAddress(advertised.host(), advertised.port(), config.process().rack());
     Wal wal =
         resources.add(
-            Wal.open(config.wal(), address, List.of(Lakehouse.MIGRATIONS), clock, meters));
+            Wal.open(
+                config.wal(),
+                address,
+                List.of(Lakehouse.MIGRATIONS, Access.MIGRATIONS),
+                clock,
+                meters));
     wal.start();
+    Access access =
+        resources.add(new Access(config.access().superUsers(), wal.database(), clock, meters));
+    access.start();
     catalogs = resources.add(Catalogs.open(config.catalog(), wal.database().dataSource()));
     lakehouse =
         resources.add(new Lakehouse(config.lakehouse(), wal, catalogs::catalog, clock, meters));
     KafkaApis apis =
-        resources.add(KafkaApis.create(wal, BrokerConfig.definition(), settings, meters));
+        resources.add(KafkaApis.create(wal, access, BrokerConfig.definition(), settings, meters));
 
     httpUrl = http.awaitUrl();
     lakehouse.start();
     kafka.serve(apis.apis());
-    http.serve(new HttpPort.Backend(wal, catalogs, lakehouse));
+    http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse));
   }
 
   public BrokerConfig config() {

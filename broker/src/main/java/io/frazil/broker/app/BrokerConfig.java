@@ -1,6 +1,7 @@
 package io.frazil.broker.app;
 
 import io.frazil.broker.kafka.KafkaApisConfig;
+import io.frazil.broker.security.AccessConfig;
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.settings.SettingSources;
 import io.frazil.catalog.CatalogConfig;
@@ -22,13 +23,15 @@ public record BrokerConfig(
     ProtocolConfig protocol,
     WalConfig wal,
     CatalogConfig catalog,
-    LakehouseConfig lakehouse) {
+    LakehouseConfig lakehouse,
+    AccessConfig access) {
   private static final ConfigDef DEFINITION = new ConfigDef();
 
   static {
     Stream.of(
             ProcessConfig.definition(),
             ProtocolConfig.definition(),
+            AccessConfig.definition(),
             KafkaApisConfig.definition(),
             WalConfig.definition(),
             CatalogConfig.definition(),
@@ -61,7 +64,8 @@ public record BrokerConfig(
         ProtocolConfig.from(settings),
         wal,
         CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString)),
-        LakehouseConfig.from(settings));
+        LakehouseConfig.from(settings),
+        AccessConfig.from(settings, false));
   }
 
   /** {@code storage.url} as Iceberg writes locations: with no percent-encoding. */

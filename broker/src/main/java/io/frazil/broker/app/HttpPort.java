@@ -5,6 +5,7 @@ import io.frazil.broker.http.monitor.MonitorRoutes;
 import io.frazil.broker.http.server.HttpServer;
 import io.frazil.broker.http.server.Route;
 import io.frazil.broker.http.tables.TableRoutes;
+import io.frazil.broker.security.Access;
 import io.frazil.broker.settings.HttpListener;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
@@ -32,7 +33,7 @@ final class HttpPort implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
   /** What the routes work on. */
-  record Backend(Wal wal, Catalogs catalogs, Lakehouse lakehouse) {}
+  record Backend(Wal wal, Access access, Catalogs catalogs, Lakehouse lakehouse) {}
 
   private final Resources resources = new Resources();
   private final CompletableFuture<Backend> backend = new CompletableFuture<>();
@@ -81,7 +82,8 @@ final class HttpPort implements AutoCloseable {
                 TableRoutes.of(() -> backend.join().lakehouse()))
             .flatMap(List::stream)
             .toList();
-    HttpServer server = resources.add(HttpServer.start(listener, routes));
+    HttpServer server =
+        resources.add(HttpServer.start(listener, routes, () -> backend.join().access()));
     Stream.of(
             resources.add(new JvmGcMetrics()),
             new JvmMemoryMetrics(),

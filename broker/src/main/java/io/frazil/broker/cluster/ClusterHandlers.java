@@ -1,6 +1,11 @@
 package io.frazil.broker.cluster;
 
-import io.frazil.broker.security.AuthorizedOperations;
+import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
+import io.frazil.protocol.api.ApiErrors;
 import io.frazil.wal.Wal;
 import io.frazil.wal.membership.Member;
 import java.util.List;
@@ -11,6 +16,7 @@ import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClust
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.DescribeClusterRequest;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
@@ -23,7 +29,8 @@ public final class ClusterHandlers {
     this.wal = wal;
   }
 
-  public DescribeClusterResponseData describeCluster(DescribeClusterRequest request) {
+  public DescribeClusterResponseData describeCluster(
+      DescribeClusterRequest request, Caller caller) {
     var reply = new DescribeClusterResponseData();
     EndpointType wanted = EndpointType.fromId(request.data().endpointType());
     if (wanted != EndpointType.BROKER) {
@@ -46,7 +53,7 @@ public final class ClusterHandlers {
                   .setRack(broker.rack().orElse(null)));
     }
     if (request.data().includeClusterAuthorizedOperations()) {
-      reply.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+      reply.setClusterAuthorizedOperations(caller.operationsOnCluster());
     }
     return reply
         .setClusterId(wal.identity().clusterId().toString())
@@ -58,13 +65,16 @@ public final class ClusterHandlers {
    * pointed at this broker: a consumer that merely has a group id then works, and one that tries to
    * join is told by its own library which API is missing. A transactional producer shows our words.
    */
-  public FindCoordinatorResponseData findCoordinator(FindCoordinatorRequest request) {
-    Coordinator answer = coordinator(request.data().keyType());
+  public FindCoordinatorResponseData findCoordinator(
+      FindCoordinatorRequest request, Caller caller) {
+    byte keyType = request.data().keyType();
     if (request.version() >= FindCoordinatorRequest.MIN_BATCHED_VERSION) {
       List<String> keys = request.data().coordinatorKeys();
       return new FindCoordinatorResponseData()
-          .setCoordinators(keys.stream().map(key -> answer.duplicate().setKey(key)).toList());
+          .setCoordinators(
+              keys.stream().map(key -> coordinator(keyType, key, caller).setKey(key)).toList());
     }
+    Coordinator answer = coordinator(keyType, request.data().key(), caller);
     return new FindCoordinatorResponseData()
         .setErrorCode(answer.errorCode())
         .setErrorMessage(answer.errorMessage())
@@ -73,18 +83,37 @@ public final class ClusterHandlers {
         .setPort(answer.port());
   }
 
-  private Coordinator coordinator(byte keyType) {
+  private Coordinator coordinator(byte keyType, String key, Caller caller) {
+    Right right = rightToFind(keyType, key);
+    if (!caller.may(right)) {
+      return none(ApiErrors.of(caller.denied(right)));
+    }
     if (keyType == CoordinatorType.GROUP.id()) {
       Member self = wal.membership().self();
       return new Coordinator().setNodeId(self.brokerId()).setHost(self.host()).setPort(self.port());
     }
+    return none(
+        new ApiError(
+            Errors.UNSUPPORTED_VERSION,
+            keyType == CoordinatorType.TRANSACTION.id()
+                ? "This broker does not support transactions. Remove transactional.id."
+                : "This broker has no coordinator for keys of type %d.".formatted(keyType)));
+  }
+
+  private static Right rightToFind(byte keyType, String key) {
+    if (keyType == CoordinatorType.GROUP.id()) {
+      return Right.onGroup(DESCRIBE, key);
+    }
+    return keyType == CoordinatorType.TRANSACTION.id()
+        ? Right.onTransactionalId(DESCRIBE, key)
+        : Right.onCluster(CLUSTER_ACTION);
+  }
+
+  private static Coordinator none(ApiError why) {
     return new Coordinator()
         .setNodeId(Node.noNode().id())
         .setPort(Node.noNode().port())
-        .setErrorCode(Errors.UNSUPPORTED_VERSION.code())
-        .setErrorMessage(
-            keyType == CoordinatorType.TRANSACTION.id()
-                ? "This broker does not support transactions. Remove transactional.id."
-                : "This broker has no coordinator for keys of type %d.".formatted(keyType));
+        .setErrorCode(why.error().code())
+        .setErrorMessage(why.message());
   }
 }

@@ -1,10 +1,11 @@
 package io.frazil.broker.cluster;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
-import io.frazil.broker.security.AuthorizedOperations;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.protocol.api.ApiErrors;
-import io.frazil.protocol.api.ApiHandler;
 import io.frazil.protocol.api.Request;
 import io.frazil.wal.Wal;
 import io.frazil.wal.membership.Member;
@@ -29,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Metadata. A topic is created before the reply, so a producer's first send needs no retry. */
-public final class MetadataHandler implements ApiHandler<MetadataRequest> {
+public final class MetadataHandler {
   private static final Logger LOG = LoggerFactory.getLogger(MetadataHandler.class);
   private static final short FIRST_VERSION_BY_ID = 12;
 
@@ -48,23 +49,25 @@ public final class MetadataHandler implements ApiHandler<MetadataRequest> {
     this.workers = workers;
   }
 
-  @Override
-  public CompletableFuture<MetadataResponseData> handle(Request<MetadataRequest> request) {
+  public CompletableFuture<MetadataResponseData> handle(
+      Request<MetadataRequest> request, Caller caller) {
     MetadataRequest body = request.body();
     if (body.isAllTopics()) {
-      var reply = new Reply(body);
-      wal.topics().live().forEach(reply::add);
+      var reply = new Reply(body, caller);
+      wal.topics().live().stream()
+          .filter(topic -> caller.may(Right.onTopic(DESCRIBE, topic.name())))
+          .forEach(reply::add);
       return completedFuture(reply.data);
     }
     List<TopicRef> wanted =
         body.data().topics().stream().map(topic -> ref(topic, body.version())).distinct().toList();
-    var found = wanted.stream().flatMap(ref -> finder.find(ref).stream()).toList();
-    if (found.size() == wanted.size()) {
-      var reply = new Reply(body);
-      found.forEach(reply::add);
-      return completedFuture(reply.data);
+    if (wanted.stream().allMatch(ref -> finder.find(ref).isPresent())) {
+      return completedFuture(describe(body, wanted, caller, false));
     }
-    return finder.refreshed().thenApplyAsync(fresh -> findOrCreate(body, wanted), workers);
+    boolean mayCreate = newTopics.autoCreate() && body.allowAutoTopicCreation();
+    return finder
+        .refreshed()
+        .thenApplyAsync(fresh -> describe(body, wanted, caller, mayCreate), workers);
   }
 
   private static TopicRef ref(MetadataRequestTopic topic, short version) {
@@ -77,15 +80,17 @@ public final class MetadataHandler implements ApiHandler<MetadataRequest> {
     return new TopicRef.Id(topic.topicId());
   }
 
-  private MetadataResponseData findOrCreate(MetadataRequest request, List<TopicRef> wanted) {
-    boolean mayCreate = newTopics.autoCreate() && request.allowAutoTopicCreation();
-    var reply = new Reply(request);
+  private MetadataResponseData describe(
+      MetadataRequest request, List<TopicRef> wanted, Caller caller, boolean mayCreate) {
+    var reply = new Reply(request, caller);
     int creationsLeft = MAX_CREATED_AT_ONCE;
     for (TopicRef ref : wanted) {
       try {
         if (finder.find(ref).isEmpty() && ref instanceof TopicRef.Name missing) {
+          caller.require(Right.onTopic(DESCRIBE, missing.name()));
           org.apache.kafka.common.internals.Topic.validate(missing.name());
           if (mayCreate) {
+            NewTopics.checkRight(caller, missing.name());
             NewTopics.checkName(missing.name());
             if (creationsLeft-- <= 0) {
               throw new LeaderNotAvailableException("The topic has yet to be created.");
@@ -93,7 +98,7 @@ public final class MetadataHandler implements ApiHandler<MetadataRequest> {
             create(missing.name());
           }
         }
-        reply.add(finder.require(ref));
+        reply.add(finder.require(ref, caller, DESCRIBE));
       } catch (RuntimeException e) {
         reply.addError(ref, e);
       }
@@ -118,15 +123,17 @@ public final class MetadataHandler implements ApiHandler<MetadataRequest> {
   private final class Reply {
     final MetadataResponseData data = new MetadataResponseData();
     private final List<Member> brokers = wal.membership().live();
+    private final Caller caller;
     private final boolean withOperations;
 
-    Reply(MetadataRequest request) {
+    Reply(MetadataRequest request, Caller caller) {
+      this.caller = caller;
       withOperations = request.data().includeTopicAuthorizedOperations();
       // Any broker does what Kafka's controller does.
       data.setClusterId(wal.identity().clusterId().toString())
           .setControllerId(wal.membership().self().brokerId());
       if (request.data().includeClusterAuthorizedOperations()) {
-        data.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+        data.setClusterAuthorizedOperations(caller.operationsOnCluster());
       }
       for (Member broker : brokers) {
         data.brokers()
@@ -142,7 +149,7 @@ public final class MetadataHandler implements ApiHandler<MetadataRequest> {
     void add(Topic topic) {
       var entry = new MetadataResponseTopic().setName(topic.name()).setTopicId(topic.id());
       if (withOperations) {
-        entry.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+        entry.setTopicAuthorizedOperations(caller.operationsOnTopic(topic.name()));
       }
       for (int index = 0; index < topic.partitions(); index++) {
         int leader = Leaders.of(topic.id(), index, brokers);

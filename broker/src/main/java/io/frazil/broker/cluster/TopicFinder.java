@@ -1,11 +1,14 @@
 package io.frazil.broker.cluster;
 
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.topic.PartitionId;
 import io.frazil.wal.topic.Topic;
 import io.frazil.wal.topic.Topics;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,9 +37,18 @@ public final class TopicFinder {
         : topics.byName(((TopicRef.Name) ref).name());
   }
 
-  /** Throws Kafka's error if there is no such topic. */
-  public Topic require(TopicRef ref) {
-    return find(ref).orElseThrow(ref::unknown);
+  /**
+   * Throws Kafka's error unless the caller may do that to the topic, and it exists. A name is
+   * refused first, so that the error does not tell whether it exists.
+   */
+  public Topic require(TopicRef ref, Caller caller, AclOperation operation) {
+    Optional<Topic> topic = find(ref);
+    String name =
+        ref instanceof TopicRef.Name byName
+            ? byName.name()
+            : topic.orElseThrow(ref::unknown).name();
+    caller.require(Right.onTopic(operation, name));
+    return topic.orElseThrow(ref::unknown);
   }
 
   public boolean hasPartition(TopicRef ref, int index) {

@@ -1,15 +1,17 @@
 package io.frazil.broker.fetch;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
-import io.frazil.protocol.api.ApiHandler;
+import io.frazil.broker.security.Caller;
 import io.frazil.protocol.api.Request;
 import io.frazil.protocol.frame.Batches;
 import io.frazil.wal.read.LogReader;
 import io.frazil.wal.read.Offsets;
 import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.topic.Topic;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
@@ -28,7 +30,7 @@ import org.apache.kafka.common.requests.FetchMetadata;
 import org.apache.kafka.common.requests.FetchRequest;
 
 /** Fetch. It opens no fetch sessions, so every request names all its partitions. */
-public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseable {
+public final class FetchHandler implements AutoCloseable {
   private static final short FIRST_VERSION_BY_ID = 13;
 
   /** An early empty reply is harmless, and a waiting fetch holds memory. */
@@ -59,8 +61,7 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
         .register(meters);
   }
 
-  @Override
-  public CompletableFuture<FetchResponseData> handle(Request<FetchRequest> request) {
+  public CompletableFuture<FetchResponseData> handle(Request<FetchRequest> request, Caller caller) {
     FetchRequest body = request.body();
     if (body.data().sessionEpoch() != FetchMetadata.INITIAL_EPOCH
         && body.data().sessionEpoch() != FetchMetadata.FINAL_EPOCH) {
@@ -74,12 +75,12 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
             .distinct()
             .toList();
     if (doubtful.isEmpty()) {
-      return fetch(request);
+      return fetch(request, caller);
     }
     return finder
         .refreshed()
         .thenRunAsync(() -> doubtful.forEach(this::learnOffsets), workers)
-        .thenComposeAsync(learned -> fetch(request), request.session().eventLoop())
+        .thenComposeAsync(learned -> fetch(request, caller), request.session().eventLoop())
         .exceptionally(failure -> failAll(body, failure));
   }
 
@@ -108,7 +109,7 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
     finder.find(ref).ifPresent(topic -> reader.currentOffsets(topic.id()));
   }
 
-  private CompletableFuture<FetchResponseData> fetch(Request<FetchRequest> request) {
+  private CompletableFuture<FetchResponseData> fetch(Request<FetchRequest> request, Caller caller) {
     FetchRequest body = request.body();
     List<PartitionFetch> partitions = new ArrayList<>();
     List<PartitionData> refused = new ArrayList<>();
@@ -117,7 +118,8 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
             body,
             (ref, wanted, data) -> {
               try {
-                partitions.add(new PartitionFetch(reader, locate(ref, wanted), wanted, data));
+                Topic topic = finder.require(ref, caller, READ);
+                partitions.add(new PartitionFetch(reader, locate(topic, wanted), wanted, data));
               } catch (RuntimeException e) {
                 PartitionFetch.setError(data, e);
                 refused.add(data);
@@ -133,8 +135,8 @@ public final class FetchHandler implements ApiHandler<FetchRequest>, AutoCloseab
         .thenApply(done -> reply);
   }
 
-  private PartitionId locate(TopicRef ref, FetchPartition wanted) {
-    PartitionId id = TopicFinder.partition(finder.require(ref), wanted.partition());
+  private PartitionId locate(Topic topic, FetchPartition wanted) {
+    PartitionId id = TopicFinder.partition(topic, wanted.partition());
     Offsets offsets = reader.offsets(id);
     if (wanted.fetchOffset() < offsets.logStart() || wanted.fetchOffset() > offsets.end()) {
       throw new OffsetOutOfRangeException(

@@ -1,6 +1,7 @@
 package io.frazil.broker.fetch;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.requests.ListOffsetsRequest.EARLIEST_LOCAL_TIMESTAMP;
 import static org.apache.kafka.common.requests.ListOffsetsRequest.EARLIEST_PENDING_UPLOAD_TIMESTAMP;
 import static org.apache.kafka.common.requests.ListOffsetsRequest.EARLIEST_TIMESTAMP;
@@ -11,8 +12,9 @@ import static org.apache.kafka.common.requests.ListOffsetsResponse.UNKNOWN_TIMES
 
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.protocol.api.ApiErrors;
-import io.frazil.protocol.api.ApiHandler;
 import io.frazil.protocol.api.Request;
 import io.frazil.wal.read.LogReader;
 import io.frazil.wal.read.Offsets;
@@ -39,7 +41,7 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicR
 import org.apache.kafka.common.requests.ListOffsetsRequest;
 
 /** ListOffsets. It asks the database, so "latest" follows what any broker has acknowledged. */
-public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> {
+public final class ListOffsetsHandler {
   private static final short FIRST_VERSION_WITH_EPOCH = 4;
 
   /** The special timestamps, each with the version that brought it. */
@@ -62,12 +64,13 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> 
     this.workers = workers;
   }
 
-  @Override
-  public CompletableFuture<ListOffsetsResponseData> handle(Request<ListOffsetsRequest> request) {
-    return finder.refreshed().thenComposeAsync(fresh -> list(request.body()), workers);
+  public CompletableFuture<ListOffsetsResponseData> handle(
+      Request<ListOffsetsRequest> request, Caller caller) {
+    return finder.refreshed().thenComposeAsync(fresh -> list(request.body(), caller), workers);
   }
 
-  private CompletableFuture<ListOffsetsResponseData> list(ListOffsetsRequest request) {
+  private CompletableFuture<ListOffsetsResponseData> list(
+      ListOffsetsRequest request, Caller caller) {
     var reply = new ListOffsetsResponseData();
     Set<Uuid> current = new HashSet<>();
     List<CompletableFuture<?>> searches = new ArrayList<>();
@@ -76,6 +79,7 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> 
       reply.topics().add(topicReply);
       finder
           .find(new TopicRef.Name(topic.name()))
+          .filter(found -> caller.may(Right.onTopic(DESCRIBE, found.name())))
           .filter(found -> current.add(found.id()))
           .ifPresent(found -> reader.currentOffsets(found.id()));
       for (ListOffsetsPartition wanted : topic.partitions()) {
@@ -83,7 +87,7 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> 
         topicReply.partitions().add(answer);
         searches.add(
             completedFuture(wanted)
-                .thenCompose(partition -> search(request, topic.name(), partition))
+                .thenCompose(partition -> search(request, topic.name(), partition, caller))
                 .thenApply(found -> found.map(at -> fill(answer, at, request)).orElse(answer))
                 .exceptionally(e -> answer.setErrorCode(ApiErrors.of(e).error().code())));
       }
@@ -93,7 +97,7 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> 
   }
 
   private CompletableFuture<Optional<TimestampedOffset>> search(
-      ListOffsetsRequest request, String topic, ListOffsetsPartition wanted) {
+      ListOffsetsRequest request, String topic, ListOffsetsPartition wanted, Caller caller) {
     int index = wanted.partitionIndex();
     long timestamp = wanted.timestamp();
     if (request.duplicatePartitions().contains(new TopicPartition(topic, index))) {
@@ -102,7 +106,8 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequest> 
     if (timestamp < 0 && request.version() < SPECIALS.getOrDefault(timestamp, Integer.MAX_VALUE)) {
       throw new UnsupportedVersionException("This version has no timestamp " + timestamp + ".");
     }
-    PartitionId id = TopicFinder.partition(finder.require(new TopicRef.Name(topic)), index);
+    PartitionId id =
+        TopicFinder.partition(finder.require(new TopicRef.Name(topic), caller, DESCRIBE), index);
     if (timestamp >= 0) {
       return reader.offsetForTimestamp(id, timestamp);
     }

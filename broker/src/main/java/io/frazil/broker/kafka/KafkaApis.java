@@ -1,5 +1,7 @@
 package io.frazil.broker.kafka;
 
+import static io.frazil.broker.security.Guard.OPEN;
+import static io.frazil.broker.security.Guard.PER_RESOURCE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
 
@@ -15,26 +17,34 @@ import io.frazil.broker.fetch.FetchHandler;
 import io.frazil.broker.fetch.ListOffsetsHandler;
 import io.frazil.broker.produce.InitProducerIdHandler;
 import io.frazil.broker.produce.ProduceHandler;
+import io.frazil.broker.security.Access;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
-import io.frazil.protocol.api.ApiHandler;
+import io.frazil.broker.security.acl.AclHandlers;
 import io.frazil.protocol.api.Apis;
+import io.frazil.protocol.api.Request;
+import io.frazil.protocol.api.Session;
 import io.frazil.wal.Wal;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.Collections;
-import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AlterConfigsRequest;
+import org.apache.kafka.common.requests.CreateAclsRequest;
 import org.apache.kafka.common.requests.CreatePartitionsRequest;
 import org.apache.kafka.common.requests.CreateTopicsRequest;
+import org.apache.kafka.common.requests.DeleteAclsRequest;
 import org.apache.kafka.common.requests.DeleteTopicsRequest;
+import org.apache.kafka.common.requests.DescribeAclsRequest;
 import org.apache.kafka.common.requests.DescribeClusterRequest;
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
 import org.apache.kafka.common.requests.FetchRequest;
@@ -45,31 +55,42 @@ import org.apache.kafka.common.requests.ListOffsetsRequest;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.requests.ProduceRequest;
 
-/** Every Kafka API that the broker serves, with its handler and the right that it needs. */
+/** Every Kafka API that the broker serves, with its guard and its handler. */
 public final class KafkaApis implements AutoCloseable {
   private static final int WORKERS = 4;
+
+  /** An {@link io.frazil.protocol.api.ApiHandler} that is told who calls. */
+  private interface Handler<T extends AbstractRequest> {
+    CompletableFuture<? extends ApiMessage> handle(Request<T> request, Caller caller);
+  }
 
   /** For work that waits for the database. A connection has one such request at a time. */
   private final ExecutorService workers =
       Executors.newFixedThreadPool(WORKERS, new DefaultThreadFactory("kafka-worker", true));
 
-  private final Map<ApiKeys, Right> rights = new EnumMap<>(ApiKeys.class);
+  private final Access access;
   private final Wal wal;
   private final Apis apis;
   private final TopicFinder finder;
   private final FetchHandler fetch;
 
   private KafkaApis(
-      Wal wal, KafkaApisConfig config, SettingsCatalog catalog, MeterRegistry meters) {
+      Wal wal,
+      Access access,
+      KafkaApisConfig config,
+      SettingsCatalog catalog,
+      MeterRegistry meters) {
     this.wal = wal;
+    this.access = access;
     apis =
         new Apis(wal.identity().clusterId().toString(), () -> wal.membership().self().brokerId());
-    rights.put(ApiKeys.API_VERSIONS, Right.NONE);
+
     finder = new TopicFinder(wal.topics(), workers);
     fetch = new FetchHandler(wal.reader(), finder, config.maxFetchBytes(), workers, meters);
     addRecordApis();
     addClusterApis(config);
     addAdminApis(config, catalog);
+    addAclApis();
   }
 
   /**
@@ -81,20 +102,17 @@ public final class KafkaApis implements AutoCloseable {
    */
   public static KafkaApis create(
       Wal wal,
+      Access access,
       ConfigDef brokerDefinition,
       Map<String, String> brokerSettings,
       MeterRegistry meters) {
     var catalog = new SettingsCatalog(brokerDefinition, brokerSettings);
-    return new KafkaApis(wal, KafkaApisConfig.from(brokerSettings), catalog, meters);
+    return new KafkaApis(wal, access, KafkaApisConfig.from(brokerSettings), catalog, meters);
   }
 
   /** What the server serves. */
   public Apis apis() {
     return apis;
-  }
-
-  public Map<ApiKeys, Right> rights() {
-    return Collections.unmodifiableMap(rights);
   }
 
   @Override
@@ -105,18 +123,22 @@ public final class KafkaApis implements AutoCloseable {
 
   private void addRecordApis() {
     var producerIds = new InitProducerIdHandler(wal.producerIds());
-    add(ApiKeys.PRODUCE, ProduceRequest.class, Right.WRITE_TOPIC, new ProduceHandler(wal, finder));
+    add(
+        ApiKeys.PRODUCE,
+        ProduceRequest.class,
+        PER_RESOURCE,
+        new ProduceHandler(wal, finder)::handle);
     add(
         ApiKeys.INIT_PRODUCER_ID,
         InitProducerIdRequest.class,
-        Right.WRITE_TOPIC,
-        request -> supplyAsync(() -> producerIds.initProducerId(request.body()), workers));
-    add(ApiKeys.FETCH, FetchRequest.class, Right.READ_TOPIC, fetch);
+        InitProducerIdHandler::guard,
+        onWorker(producerIds::initProducerId));
+    add(ApiKeys.FETCH, FetchRequest.class, PER_RESOURCE, fetch::handle);
     add(
         ApiKeys.LIST_OFFSETS,
         ListOffsetsRequest.class,
-        Right.DESCRIBE_TOPIC,
-        new ListOffsetsHandler(wal.reader(), finder, workers));
+        PER_RESOURCE,
+        new ListOffsetsHandler(wal.reader(), finder, workers)::handle);
   }
 
   private void addClusterApis(KafkaApisConfig config) {
@@ -124,18 +146,18 @@ public final class KafkaApis implements AutoCloseable {
     add(
         ApiKeys.METADATA,
         MetadataRequest.class,
-        Right.DESCRIBE_TOPIC,
-        new MetadataHandler(wal, finder, config.newTopics(), workers));
+        PER_RESOURCE,
+        new MetadataHandler(wal, finder, config.newTopics(), workers)::handle);
     add(
         ApiKeys.DESCRIBE_CLUSTER,
         DescribeClusterRequest.class,
-        Right.DESCRIBE_CLUSTER,
-        request -> completedFuture(cluster.describeCluster(request.body())));
+        OPEN,
+        (request, caller) -> completedFuture(cluster.describeCluster(request.body(), caller)));
     add(
         ApiKeys.FIND_COORDINATOR,
         FindCoordinatorRequest.class,
-        Right.DESCRIBE_GROUP,
-        request -> completedFuture(cluster.findCoordinator(request.body())));
+        PER_RESOURCE,
+        (request, caller) -> completedFuture(cluster.findCoordinator(request.body(), caller)));
   }
 
   private void addAdminApis(KafkaApisConfig config, SettingsCatalog catalog) {
@@ -146,44 +168,70 @@ public final class KafkaApis implements AutoCloseable {
     add(
         ApiKeys.CREATE_TOPICS,
         CreateTopicsRequest.class,
-        Right.CREATE_TOPIC,
+        PER_RESOURCE,
         admin(create::createTopics));
     add(
         ApiKeys.DELETE_TOPICS,
         DeleteTopicsRequest.class,
-        Right.DELETE_TOPIC,
+        PER_RESOURCE,
         admin(change::deleteTopics));
     add(
         ApiKeys.CREATE_PARTITIONS,
         CreatePartitionsRequest.class,
-        Right.ALTER_TOPIC,
+        PER_RESOURCE,
         admin(change::createPartitions));
     add(
         ApiKeys.DESCRIBE_CONFIGS,
         DescribeConfigsRequest.class,
-        Right.DESCRIBE_CONFIGS,
+        PER_RESOURCE,
         admin(describe::describeConfigs));
-    add(
-        ApiKeys.ALTER_CONFIGS,
-        AlterConfigsRequest.class,
-        Right.ALTER_CONFIGS,
-        admin(alter::alterConfigs));
+    add(ApiKeys.ALTER_CONFIGS, AlterConfigsRequest.class, PER_RESOURCE, admin(alter::alterConfigs));
     add(
         ApiKeys.INCREMENTAL_ALTER_CONFIGS,
         IncrementalAlterConfigsRequest.class,
-        Right.ALTER_CONFIGS,
+        PER_RESOURCE,
         admin(alter::incrementalAlterConfigs));
   }
 
+  private void addAclApis() {
+    var acls = new AclHandlers(access.acls());
+    add(
+        ApiKeys.CREATE_ACLS,
+        CreateAclsRequest.class,
+        Right.ALTER_CLUSTER,
+        onWorker(acls::createAcls));
+    add(
+        ApiKeys.DESCRIBE_ACLS,
+        DescribeAclsRequest.class,
+        Right.DESCRIBE_CLUSTER,
+        onWorker(acls::describeAcls));
+    add(
+        ApiKeys.DELETE_ACLS,
+        DeleteAclsRequest.class,
+        Right.ALTER_CLUSTER,
+        onWorker(acls::deleteAcls));
+  }
+
+  private <T extends AbstractRequest> Handler<T> onWorker(Function<T, ApiMessage> handler) {
+    return (request, caller) -> supplyAsync(() -> handler.apply(request.body()), workers);
+  }
+
   /** Runs on a worker, and sees what was done through any broker before it. */
-  private <T extends AbstractRequest> ApiHandler<T> admin(Function<T, ApiMessage> handler) {
-    return request ->
-        finder.refreshed().thenApplyAsync(fresh -> handler.apply(request.body()), workers);
+  private <T extends AbstractRequest> Handler<T> admin(BiFunction<T, Caller, ApiMessage> handler) {
+    return (request, caller) ->
+        finder.refreshed().thenApplyAsync(fresh -> handler.apply(request.body(), caller), workers);
   }
 
   private <T extends AbstractRequest> void add(
-      ApiKeys api, Class<T> type, Right right, ApiHandler<T> handler) {
-    apis.register(api, type, handler);
-    rights.put(api, right);
+      ApiKeys api, Class<T> type, Guard<? super T> guard, Handler<T> handler) {
+    apis.register(
+        api,
+        type,
+        request -> {
+          Session session = request.session();
+          var caller = new Caller(() -> access, session.principal(), session.clientAddress());
+          guard.check(request.body(), caller);
+          return handler.handle(request, caller);
+        });
   }
 }

@@ -1,5 +1,10 @@
 package io.frazil.broker.produce;
 
+import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.wal.sequence.ProducerIds;
 import org.apache.kafka.common.errors.CoordinatorLoadInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -13,6 +18,16 @@ public final class InitProducerIdHandler {
 
   public InitProducerIdHandler(ProducerIds producerIds) {
     this.producerIds = producerIds;
+  }
+
+  /** Kafka's rule: an idempotent producer needs only to be able to write somewhere. */
+  public static void guard(InitProducerIdRequest request, Caller caller) {
+    String transactionalId = request.data().transactionalId();
+    if (transactionalId != null) {
+      caller.require(Right.onTransactionalId(WRITE, transactionalId));
+    } else if (!caller.mayOnSomeTopic(WRITE)) {
+      caller.require(Right.onCluster(IDEMPOTENT_WRITE));
+    }
   }
 
   /** Now and then waits for the database. */

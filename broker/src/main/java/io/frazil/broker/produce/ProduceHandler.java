@@ -1,9 +1,11 @@
 package io.frazil.broker.produce;
 
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.security.Caller;
 import io.frazil.protocol.api.ApiErrors;
-import io.frazil.protocol.api.ApiHandler;
 import io.frazil.protocol.api.Request;
 import io.frazil.protocol.api.Session;
 import io.frazil.wal.Wal;
@@ -32,7 +34,7 @@ import org.apache.kafka.common.requests.ProduceRequest;
 import org.apache.kafka.common.requests.ProduceResponse;
 
 /** Produce. Each partition succeeds or fails alone, and is durable when answered, whatever acks. */
-public final class ProduceHandler implements ApiHandler<ProduceRequest> {
+public final class ProduceHandler {
   private static final short FIRST_VERSION_WITH_ZSTD = 7;
   private static final short FIRST_VERSION_BY_ID = 13;
 
@@ -48,8 +50,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest> {
     this.finder = finder;
   }
 
-  @Override
-  public CompletableFuture<ProduceResponseData> handle(Request<ProduceRequest> request) {
+  public CompletableFuture<ProduceResponseData> handle(
+      Request<ProduceRequest> request, Caller caller) {
     ProduceRequest body = request.body();
     if (body.acks() < -1 || body.acks() > 1) {
       throw new InvalidRequiredAcksException(
@@ -71,7 +73,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest> {
         var append = new Append(ref, partition, body.version());
         topicReply.partitionResponses().add(append.reply);
         appends.add(append.done);
-        lane.run(() -> append.start(stream));
+        lane.run(() -> append.start(stream, caller));
       }
     }
     return CompletableFuture.allOf(appends.toArray(CompletableFuture<?>[]::new))
@@ -111,9 +113,9 @@ public final class ProduceHandler implements ApiHandler<ProduceRequest> {
       reply.setIndex(data.index()).setBaseOffset(ProduceResponse.INVALID_OFFSET);
     }
 
-    void start(AppendStream stream) {
+    void start(AppendStream stream, Caller caller) {
       try {
-        Topic topic = finder.require(ref);
+        Topic topic = finder.require(ref, caller, WRITE);
         PartitionId partition = TopicFinder.partition(topic, data.index());
         var unused =
             stream

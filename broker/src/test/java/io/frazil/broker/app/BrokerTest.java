@@ -2,6 +2,7 @@ package io.frazil.broker.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.frazil.broker.security.Access;
 import io.frazil.broker.settings.HttpListener;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
@@ -58,13 +59,20 @@ class BrokerTest {
     Clock clock = Clock.systemUTC();
 
     try (HttpPort http = HttpPort.open(new HttpListener("127.0.0.1", 0), meters);
-        Wal wal = Wal.open(config.wal(), address, List.of(Lakehouse.MIGRATIONS), clock, meters);
+        Wal wal =
+            Wal.open(
+                config.wal(),
+                address,
+                List.of(Lakehouse.MIGRATIONS, Access.MIGRATIONS),
+                clock,
+                meters);
+        var access = new Access(config.access().superUsers(), wal.database(), clock, meters);
         Catalogs catalogs = Catalogs.open(config.catalog(), wal.database().dataSource());
         var lakehouse = new Lakehouse(config.lakehouse(), wal, catalogs::catalog, clock, meters)) {
       URI url = http.awaitUrl();
       assertThat(get(url, "/health/ready")).matches("503 .*starting.");
 
-      http.serve(new HttpPort.Backend(wal, catalogs, lakehouse));
+      http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse));
       assertThat(get(url, "/health/ready")).isEqualTo("200 ready");
 
       wal.close();

@@ -20,22 +20,31 @@ import io.frazil.wal.topic.Topic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
+import org.apache.kafka.common.message.CreateAclsRequestData;
+import org.apache.kafka.common.message.CreateAclsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.DeleteAclsRequestData;
+import org.apache.kafka.common.message.DeleteAclsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicResult;
+import org.apache.kafka.common.message.DescribeAclsResponseData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
@@ -55,6 +64,14 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePart
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.CreateAclsRequest;
+import org.apache.kafka.common.requests.DeleteAclsRequest;
+import org.apache.kafka.common.requests.DeleteAclsResponse;
+import org.apache.kafka.common.requests.DescribeAclsRequest;
+import org.apache.kafka.common.requests.DescribeAclsResponse;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -82,7 +99,7 @@ class EveryVersionTest {
     var advertised = client.call(new ApiVersionsRequestData(), 0, ApiVersionsResponseData.class);
     assertThat(advertised.apiKeys())
         .extracting(api -> ApiKeys.forId(api.apiKey()))
-        .containsExactlyElementsOf(broker.apis.rights().keySet());
+        .containsExactlyElementsOf(broker.apis.apis().served());
 
     for (ApiVersion range : advertised.apiKeys()) {
       ApiKeys api = ApiKeys.forId(range.apiKey());
@@ -116,8 +133,35 @@ class EveryVersionTest {
       case DESCRIBE_CONFIGS -> describeConfigs(topic, version);
       case ALTER_CONFIGS -> alterConfigs(topic, version);
       case INCREMENTAL_ALTER_CONFIGS -> incrementalAlterConfigs(topic, version);
+      case CREATE_ACLS, DESCRIBE_ACLS, DELETE_ACLS -> acls(topic, version);
       default -> throw new AssertionError("It is advertised, and has no check here.");
     }
+  }
+
+  /** The three APIs have the same versions. */
+  private void acls(Topic topic, int version) {
+    var acl =
+        new AclBinding(
+            new ResourcePattern(ResourceType.TOPIC, topic.name(), PatternType.PREFIXED),
+            new AccessControlEntry("User:ana", "*", AclOperation.READ, AclPermissionType.ALLOW));
+    var create =
+        new CreateAclsRequestData().setCreations(List.of(CreateAclsRequest.aclCreation(acl)));
+    var describe = new DescribeAclsRequest.Builder(acl.toFilter()).build().data();
+    var delete =
+        new DeleteAclsRequestData()
+            .setFilters(List.of(DeleteAclsRequest.deleteAclsFilter(acl.toFilter())));
+
+    assertThat(
+            client.call(create, version, CreateAclsResponseData.class).results().get(0).errorCode())
+        .isZero();
+    var found = client.call(describe, version, DescribeAclsResponseData.class);
+    assertThat(DescribeAclsResponse.aclBindings(found.resources())).containsExactly(acl);
+    var deleted = client.call(delete, version, DeleteAclsResponseData.class);
+    assertThat(deleted.filterResults().get(0).matchingAcls())
+        .map(DeleteAclsResponse::aclBinding)
+        .containsExactly(acl);
+    assertThat(client.call(describe, version, DescribeAclsResponseData.class).resources())
+        .isEmpty();
   }
 
   private void apiVersions(int version) {

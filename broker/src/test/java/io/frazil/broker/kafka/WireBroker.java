@@ -3,6 +3,7 @@ package io.frazil.broker.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.frazil.broker.security.Access;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.server.KafkaServer;
@@ -27,10 +28,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /**
  * The Kafka side of a broker, on a log that runs no background job, so it learns of another
@@ -57,13 +60,15 @@ final class WireBroker implements AutoCloseable {
         Wal.open(
             config,
             new BrokerAddress("127.0.0.1", port(), Optional.empty()),
-            Database.open(config.database().jdbcUrl(), List.of()),
+            Database.open(config.database().jdbcUrl(), List.of(Access.MIGRATIONS)),
             withDoomedUploads(ObjectStores.open(config.store())),
             Clock.systemUTC(),
             meters);
     ConfigDef definition = WalConfig.definition();
     TableRules.definition().configKeys().values().forEach(definition::define);
-    apis = KafkaApis.create(wal, definition, settings, meters);
+    var access =
+        new Access(Set.of(KafkaPrincipal.ANONYMOUS), wal.database(), Clock.systemUTC(), meters);
+    apis = KafkaApis.create(wal, access, definition, settings, meters);
     server.serve(apis.apis());
   }
 

@@ -1,5 +1,6 @@
 package io.frazil.protocol.api;
 
+import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
@@ -9,16 +10,23 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 /** What the requests of one connection share. */
 public final class Session {
   private final KafkaPrincipal principal;
+  private final InetAddress clientAddress;
   private final ScheduledExecutorService eventLoop;
   private final Map<Class<?>, Object> states = new HashMap<>();
 
-  public Session(KafkaPrincipal principal, ScheduledExecutorService eventLoop) {
+  public Session(
+      KafkaPrincipal principal, InetAddress clientAddress, ScheduledExecutorService eventLoop) {
     this.principal = principal;
+    this.clientAddress = clientAddress;
     this.eventLoop = eventLoop;
   }
 
   public KafkaPrincipal principal() {
     return principal;
+  }
+
+  public InetAddress clientAddress() {
+    return clientAddress;
   }
 
   /** The one thread on which this connection's handlers are called. Nothing may block it. */

@@ -15,6 +15,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -55,7 +56,8 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     this.metrics = metrics;
     account = memory.open(this::scheduleAdvance);
     frames = new FrameReader(channel.alloc(), config.maxRequestBytes());
-    var session = new Session(KafkaPrincipal.ANONYMOUS, channel.eventLoop());
+    var peer = (InetSocketAddress) channel.remoteAddress();
+    var session = new Session(KafkaPrincipal.ANONYMOUS, peer.getAddress(), channel.eventLoop());
     requests = new RequestQueue(apis, session, this::scheduleAdvance);
     replies = new ReplyWriter(channel, this::scheduleAdvance);
     watchdog = new Watchdog(config.maxIdle());

@@ -3,6 +3,7 @@ package io.frazil.broker.http.monitor;
 import static io.javalin.http.HandlerType.GET;
 
 import io.frazil.broker.http.server.Route;
+import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -21,11 +22,11 @@ public final class MonitorRoutes {
   public static List<Route> of(
       Supplier<Optional<String>> whyNotReady, PrometheusMeterRegistry registry) {
     return List.of(
-        new Route(GET, "/health/live", Right.NONE, (request, unused) -> request.result("live\n")),
+        new Route(GET, "/health/live", Guard.OPEN, (request, unused) -> request.result("live\n")),
         new Route(
             GET,
             "/health/ready",
-            Right.NONE,
+            Guard.OPEN,
             (request, unused) -> ready(request, whyNotReady.get())),
         new Route(
             GET,

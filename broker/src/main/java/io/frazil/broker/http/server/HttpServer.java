@@ -1,5 +1,7 @@
 package io.frazil.broker.http.server;
 
+import io.frazil.broker.security.Access;
+import io.frazil.broker.security.Caller;
 import io.frazil.broker.settings.HttpListener;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -11,8 +13,12 @@ import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
@@ -40,13 +46,14 @@ public final class HttpServer implements AutoCloseable {
    *
    * @throws UncheckedIOException if the port is taken or the host is not this machine's
    */
-  public static HttpServer start(HttpListener listener, List<Route> routes) {
+  public static HttpServer start(
+      HttpListener listener, List<Route> routes, Supplier<Access> access) {
     Javalin javalin =
         Javalin.create(
             config -> {
               configureServer(config);
               config.routes.before(new BrowserGuard(listener));
-              configureRoutes(config, routes);
+              configureRoutes(config, routes, access);
             });
     try {
       javalin.start(listener.host(), listener.port());
@@ -85,19 +92,35 @@ public final class HttpServer implements AutoCloseable {
     config.startup.startupWatcherEnabled = false;
   }
 
-  private static void configureRoutes(JavalinConfig config, List<Route> routes) {
+  private static void configureRoutes(
+      JavalinConfig config, List<Route> routes, Supplier<Access> access) {
     config.routes.before(request -> request.header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff"));
     for (Route route : routes) {
       config.routes.addHttpHandler(
           route.method(),
           route.path(),
-          request -> route.handler().handle(request, KafkaPrincipal.ANONYMOUS));
+          request -> {
+            var caller = new Caller(access, KafkaPrincipal.ANONYMOUS, addressOf(request));
+            route.guard().check(request, caller);
+            route.handler().handle(request, caller);
+          });
     }
     config.routes.exception(
         HttpResponseException.class,
         (refusal, request) ->
             request.status(refusal.getStatus()).json(new ApiError("" + refusal.getMessage())));
+    config.routes.exception(
+        AuthorizationException.class,
+        (denial, request) ->
+            request.status(HttpStatus.FORBIDDEN).json(new ApiError("" + denial.getMessage())));
     config.routes.exception(Exception.class, HttpServer::reportFailure);
+  }
+
+  /**
+   * The socket's peer, as a literal that needs no look-up. Anyone can forge a forwarding header.
+   */
+  private static InetAddress addressOf(Context request) throws UnknownHostException {
+    return InetAddress.getByName(request.req().getRemoteAddr());
   }
 
   private static void reportFailure(Exception failure, Context request) {

@@ -1,5 +1,5 @@
 /**
- * The HTTP port. Every {@link io.frazil.broker.http.server.Route} names the right that it needs and
- * is handed a principal.
+ * The HTTP port. Every {@link io.frazil.broker.http.server.Route} has a guard, and its handler is
+ * told who calls.
  */
 package io.frazil.broker.http.server;

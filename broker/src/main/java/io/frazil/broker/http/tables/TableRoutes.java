@@ -50,14 +50,14 @@ public final class TableRoutes {
   }
 
   private static Route query(String path, Function<Context, Object> answer) {
-    return new Route(GET, PATH + path, Right.DESCRIBE_TOPIC, replying(answer));
+    return new Route(GET, PATH + path, Right.DESCRIBE_CLUSTER, replying(answer));
   }
 
   private Route command(String verb, BiFunction<TableControl, Context, String> action) {
     return new Route(
         POST,
         PATH + "/{name}/" + verb,
-        Right.ALTER_TOPIC,
+        Right.ALTER_CLUSTER,
         replying(request -> new Outcome(action.apply(lakehouse.get().control(), request))));
   }
 
