@@ -5,6 +5,7 @@ import io.frazil.lakehouse.ledger.Problems;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
 
 /** A run of failures of one kind of work: what went wrong last, and when to try again. */
 final class Setback {
@@ -22,7 +23,9 @@ final class Setback {
     retryAt = now.plus(FIRST_WAIT.multipliedBy(1L << Math.min(failures, MAX_DOUBLINGS)));
     failures++;
     boolean conflict = failure instanceof UnconfirmedCommitException commit && commit.isConflict();
-    if (!conflict || failures > QUIET_CONFLICTS) {
+    // Iceberg stops its thread pools as soon as the JVM begins to exit, before the broker stops.
+    boolean exiting = failure instanceof RejectedExecutionException;
+    if (!(conflict || exiting) || failures > QUIET_CONFLICTS) {
       problem = Optional.of(Problems.describe(failure));
     }
   }
