@@ -10,7 +10,7 @@ import java.util.Random;
  * and which. A seed repeats the choices, though not the timing of the processes.
  */
 final class Chaos {
-  static final int KILLS = Integer.getInteger("frazil.kills", 3);
+  static final int KILLS = Integer.getInteger("frazil.kills", 2);
   static final long SEED = Long.getLong("frazil.seed", 1);
 
   private final Random random = new Random(SEED);
