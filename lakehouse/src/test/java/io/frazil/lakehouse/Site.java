@@ -43,7 +43,7 @@ final class Site implements AutoCloseable {
   static final Predicate<FaultProxy.Request> TABLE_UPDATE =
       request -> request.method().equals("POST") && request.path().contains("/tables/");
 
-  private record Hook(String table, boolean before, Runnable action) {}
+  private record Hook(String table, String marker, boolean before, Runnable action) {}
 
   final ManualClock clock = new ManualClock();
   final Path directory;
@@ -82,14 +82,19 @@ final class Site implements AutoCloseable {
 
   /** Runs {@code action} once, while the next snapshot of the table is on its way. */
   void beforeSnapshot(String table, Runnable action) {
-    hook.set(new Hook(table, true, action));
+    hook.set(new Hook(table, "frazil.commit-id", true, action));
+  }
+
+  /** Runs {@code action} once, while the table's next widening is on its way. */
+  void beforeWidening(String table, Runnable action) {
+    hook.set(new Hook(table, "frazil.widened-columns", true, action));
   }
 
   /**
    * Runs {@code action} once, when the table has its next snapshot and the broker does not know.
    */
   void afterSnapshot(String table, Runnable action) {
-    hook.set(new Hook(table, false, action));
+    hook.set(new Hook(table, "frazil.commit-id", false, action));
   }
 
   boolean hookHasRun() {
@@ -151,7 +156,7 @@ final class Site implements AutoCloseable {
     boolean hooked =
         due != null
             && path.endsWith("/tables/" + due.table)
-            && body.contains("frazil.commit-id")
+            && body.contains(due.marker)
             && hook.compareAndSet(due, null);
     if (hooked && due.before) {
       due.action.run();
