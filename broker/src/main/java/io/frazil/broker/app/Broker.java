@@ -15,7 +15,6 @@ import java.net.URI;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
 import org.apache.iceberg.catalog.Catalog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +30,7 @@ public final class Broker implements AutoCloseable {
   private final Catalogs catalogs;
   private final Lakehouse lakehouse;
   private final URI httpUrl;
-  private final CountDownLatch closed = new CountDownLatch(1);
+  private boolean closed;
 
   /** Returns once it serves. If it cannot, it frees what it took and throws with the reason. */
   public static Broker start(Map<String, String> settings) {
@@ -100,24 +99,19 @@ public final class Broker implements AutoCloseable {
     return lakehouse.tables();
   }
 
-  public void awaitClosed() throws InterruptedException {
-    closed.await();
-  }
-
   /** Lets clients finish first, then stops the compactor, and the log, which both need, last. */
   @Override
   public synchronized void close() {
-    if (closed.getCount() == 0) {
+    if (closed) {
       return;
     }
+    closed = true;
     LOG.info("Stopping");
     http.reportStopping();
     try (resources;
         http) {
       kafka.close();
-    } finally {
-      LOG.info("Stopped");
-      closed.countDown();
     }
+    LOG.info("Stopped");
   }
 }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Locale;
 import java.util.Optional;
@@ -23,18 +24,23 @@ import org.apache.iceberg.expressions.Expressions;
 final class DemoArrivals {
   private static final String ROW = "  %6s  %-10s  %8s  %7s  %-13s  %s";
 
+  /** A stuck table keeps trying, and its problem may date from an earlier run. */
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
   private final Broker broker;
   private final Terminal terminal;
   private final Clock clock;
   private long nextOffset;
   private long count;
   private long rowsAtLastRead;
+  private Instant lastHealthy;
 
   DemoArrivals(Broker broker, Terminal terminal, Clock clock, long firstOffset) {
     this.broker = broker;
     this.terminal = terminal;
     this.clock = clock;
     this.nextOffset = firstOffset;
+    this.lastHealthy = clock.instant();
   }
 
   long count() {
@@ -50,7 +56,9 @@ final class DemoArrivals {
       return;
     }
     TableStatus status = found.get();
-    if (status.reason() != null) {
+    if (status.reason() == null) {
+      lastHealthy = clock.instant();
+    } else if (clock.instant().isAfter(lastHealthy.plus(PATIENCE))) {
       throw new CommandException("The orders cannot reach their table: " + status.reason());
     }
     if (status.rows() != rowsAtLastRead) {

@@ -29,50 +29,41 @@ final class DemoCommand implements Callable<Integer> {
       description = "Stop once this many have arrived, instead of at Ctrl-C.")
   private long events = Long.MAX_VALUE;
 
-  private boolean interrupted;
-
   @Override
-  public Integer call() throws InterruptedException, ExecutionException {
+  public Integer call()
+      throws InterruptedException, ReflectiveOperationException, ExecutionException {
     if (events < 1) {
       throw new ParameterException(spec.commandLine(), "--events must be at least 1.");
     }
     var terminal = new Terminal(spec.commandLine().getOut());
-    try (Broker broker = options.start()) {
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> interrupt(broker), "shutdown"));
+    try (Broker broker = options.start();
+        var stop = new StopSignal()) {
       Banner.printAddresses(terminal, broker);
       terminal.line(
           "A Kafka producer sends JSON to the topic %s. Ctrl-C stops it."
               .formatted(DemoOrders.TOPIC));
-      stream(broker, terminal);
+      stream(broker, terminal, stop);
     }
     return ExitCode.OK;
   }
 
-  private void stream(Broker broker, Terminal terminal)
+  private void stream(Broker broker, Terminal terminal, StopSignal stop)
       throws InterruptedException, ExecutionException {
     try (var orders = new DemoOrders(broker.bootstrapServers(), new Random())) {
       long firstOffset = orders.sendOne();
       var arrivals = new DemoArrivals(broker, terminal, Clock.systemUTC(), firstOffset);
       for (long sent = 1; arrivals.count() < events; ) {
         Thread.sleep(MILLIS_BETWEEN_ORDERS);
-        synchronized (this) {
-          if (interrupted) {
-            return;
-          }
-          if (sent < events) {
-            orders.sendOne();
-            sent++;
-          }
-          arrivals.printNew();
+        if (stop.isReceived()) {
+          return;
         }
+        if (sent < events) {
+          orders.sendOne();
+          sent++;
+        }
+        arrivals.printNew();
       }
       arrivals.printTable();
     }
-  }
-
-  /** Waits for the step under way, so that it does not meet a closed broker. */
-  private synchronized void interrupt(Broker broker) {
-    interrupted = true;
-    broker.close();
   }
 }

@@ -15,13 +15,14 @@ final class StartCommand implements Callable<Integer> {
   @Mixin private BrokerOptions options;
 
   @Override
-  public Integer call() throws InterruptedException {
-    Broker broker = options.start();
-    Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "shutdown"));
-    var terminal = new Terminal(spec.commandLine().getOut());
-    Banner.printAddresses(terminal, broker);
-    Banner.printFirstSteps(terminal, broker);
-    broker.awaitClosed();
+  public Integer call() throws InterruptedException, ReflectiveOperationException {
+    try (Broker broker = options.start();
+        var stop = new StopSignal()) {
+      var terminal = new Terminal(spec.commandLine().getOut());
+      Banner.printAddresses(terminal, broker);
+      Banner.printFirstSteps(terminal, broker);
+      stop.await();
+    }
     return ExitCode.OK;
   }
 }

@@ -62,7 +62,7 @@ class DistributionIT {
       broker.await("it is ready", () -> broker.log().contains("Trino"));
       assertThat(run("table", "list", "--url", url)).containsPattern("demo_orders +running +1 ");
 
-      broker.stop();
+      assertThat(broker.stop()).isZero();
       assertThat(broker.log())
           .contains(url + "/iceberg", "data/storage", "Stopped")
           .doesNotContain("WARN", "ERROR", "Exception");
