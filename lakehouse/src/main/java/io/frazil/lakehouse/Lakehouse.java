@@ -37,6 +37,9 @@ public final class Lakehouse implements AutoCloseable {
   /** Committers mostly wait for the catalog. */
   private static final int COMMITTER_THREADS = 16;
 
+  /** For conversions that have lent their slot while they wait for a widening. */
+  private static final int WIDENING_THREADS = 6;
+
   private final BackgroundThreads threads = new BackgroundThreads("table");
   private final Compactor compactor;
   private final Tables tables;
@@ -83,7 +86,7 @@ public final class Lakehouse implements AutoCloseable {
             wal,
             new RangeStager(wal.database(), log, catalogTables, defaults, clock),
             slots,
-            executor.orElseGet(() -> threads.pool("convert", config.converterThreads())));
+            executor.orElseGet(() -> threads.pool("convert", config.converterThreads() + WIDENING_THREADS)));
     Executor committers = executor.orElseGet(() -> threads.pool("commit", COMMITTER_THREADS));
     compactor = new Compactor(wal, stages, defaults, workers, committers, clock);
     tables = new Tables(wal, log, catalogTables);

@@ -97,6 +97,7 @@ class TrinoReadsIT {
             "_partition",
             "$path",
             "9 lives",
+            "userId",
             "k".repeat(300))) {
       record.put(key, "value of " + key);
     }
@@ -107,8 +108,8 @@ class TrinoReadsIT {
         .containsAll(record.values());
     assertThat(trino.column("SELECT \"inner\" FROM odd WHERE _kafka_offset = 1"))
         .containsExactly(List.copyOf(record.values()));
-    assertThat(trino.query("SELECT a_b_c, \"größe\", \"名前\" FROM odd WHERE \"größe\" > ''"))
-        .containsExactly(row("value of a b:c", "value of größe", "value of 名前"));
+    assertThat(trino.query("SELECT userId, a_b_c, \"größe\", \"名前\" FROM odd WHERE \"größe\" > ''"))
+        .containsExactly(row("value of userId", "value of a b:c", "value of größe", "value of 名前"));
   }
 
   @Test

@@ -1,5 +1,8 @@
 package io.frazil.lakehouse.commit;
 
+import org.apache.iceberg.util.SnapshotUtil;
+import java.util.HashSet;
+import java.util.Set;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.rules.TableRules;
 import java.time.Clock;
@@ -11,6 +14,8 @@ import org.apache.iceberg.TableProperties;
 
 /** Bounds the history of the tables that we created. */
 public final class SnapshotExpiry {
+  private static final int MAX_FIELDS_OF_ALL_SCHEMAS = 25_000;
+
   /** History overshoots by a twentieth, so that one commit expires many snapshots. */
   private static final int SLACK_DIVISOR = 20;
 
@@ -26,6 +31,7 @@ public final class SnapshotExpiry {
     List<Long> times =
         metadata.snapshots().stream().map(Snapshot::timestampMillis).sorted().toList();
     if (times.size() <= 1
+        || metadata.currentSnapshot() == null
         || !CatalogTables.isOurs(table)
         || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
       return;
@@ -39,11 +45,34 @@ public final class SnapshotExpiry {
     if (surplus > rules.historySnapshots() / SLACK_DIVISOR) {
       olderThan = Math.max(olderThan, times.get(surplus));
     }
+    olderThan = Math.max(olderThan, endOfSurplusSchemas(metadata));
     Table pinned = FencedOperations.pin(table);
     if (olderThan == Long.MIN_VALUE
         || pinned.expireSnapshots().expireOlderThan(olderThan).apply().isEmpty()) {
       return;
     }
     pinned.expireSnapshots().expireOlderThan(olderThan).cleanExpiredMetadata(true).commit();
+  }
+
+  /**
+   * Metadata holds each snapshot's schema in full, so a wide table that gains a column with every
+   * commit would outgrow the heap long before it had too many snapshots.
+   *
+   * @return the time before which snapshots should go, to leave half of the schemas allowed
+   */
+  private static long endOfSurplusSchemas(TableMetadata metadata) {
+    int allowed = Math.max(2, MAX_FIELDS_OF_ALL_SCHEMAS / metadata.schema().idToName().size());
+    long end = Long.MIN_VALUE;
+    if (metadata.schemas().size() > allowed) {
+      Set<Integer> kept = new HashSet<>();
+      for (Snapshot snapshot :
+          SnapshotUtil.ancestorsOf(metadata.currentSnapshot().snapshotId(), metadata::snapshot)) {
+        if (kept.add(snapshot.schemaId()) && kept.size() > allowed / 2) {
+          break;
+        }
+        end = snapshot.timestampMillis();
+      }
+    }
+    return end;
   }
 }

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.commit;
 
+import io.frazil.lakehouse.parquet.FileLimit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.frazil.lakehouse.ledger.CommitRows;
@@ -36,7 +37,8 @@ public final class TableCommitter {
   }
 
   /**
-   * Commits up to the first range that is not staged, or that must be converted again.
+   * Commits up to the first range that is not staged, that must be converted again, or whose files
+   * would pass the {@link FileLimit}.
    *
    * @param table as {@link Reconciler#open} just returned it
    * @return whether there was anything to commit
@@ -68,11 +70,18 @@ public final class TableCommitter {
     List<Ready> ready = new ArrayList<>();
     List<Range> stale = new ArrayList<>();
     PartitionOffsets next = ledger.binding().position();
+    FileLimit limit = FileLimit.of(table.schema());
+    int files = 0;
     for (Range range : ledger.read(rows -> rows.ranges().list())) {
       if (range.stagedAt().isEmpty()) {
         continue;
       }
-      Optional<Ready> usable = usable(ledger, table, range);
+      StagedFiles staged = ledger.read(rows -> rows.ranges().stagedFiles(range));
+      files += staged.files().size();
+      if (!ready.isEmpty() && !limit.allows(files)) {
+        break;
+      }
+      Optional<Ready> usable = usable(table, range, staged);
       if (usable.isEmpty()) {
         stale.add(range);
       } else if (range.from().equals(next)) {
@@ -86,9 +95,8 @@ public final class TableCommitter {
     return ready;
   }
 
-  private Optional<Ready> usable(Ledger ledger, Table table, Range range) {
+  private Optional<Ready> usable(Table table, Range range, StagedFiles staged) {
     Instant oldestAllowed = clock.instant().minus(MAX_STAGED_AGE);
-    StagedFiles staged = ledger.read(rows -> rows.ranges().stagedFiles(range));
     // A widened column has a new field id, and files with the old one would read as null.
     if (range.stagedAt().orElseThrow().isBefore(oldestAllowed)
         || !TypeUtil.indexById(table.schema().asStruct()).keySet().containsAll(staged.fieldIds())) {

@@ -1,5 +1,7 @@
 package io.frazil.lakehouse.convert;
 
+import java.util.concurrent.Executor;
+import java.util.Set;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.parquet.DataFileWriter;
 import io.frazil.lakehouse.rewrite.ColumnWidener;
@@ -30,8 +32,9 @@ public final class RangeConverter {
    * store are thrown; what a record holds never is.
    *
    * @param ownTable false for a table that the user made, whose types rule
+   * @param rewrites runs each widening, which may take minutes, and returns when it is done
    */
-  public Conversion convert(Table table, TableRules rules, boolean ownTable, RecordRange records) {
+  public Conversion convert(Table table, TableRules rules, boolean ownTable, RecordRange records, Executor rewrites) {
     var widenings = new Widenings(widener, table, rules.maxWideningBytes());
     for (int passes = 0; passes < MAX_PASSES; passes++) {
       Table pinned = FencedOperations.pin(table);
@@ -49,7 +52,8 @@ public final class RangeConverter {
         addColumns(table, base, change);
       }
       if (!change.widenings().isEmpty()) {
-        widenings.attempt(change.widenings());
+        Set<Integer> fieldIds = change.widenings();
+        rewrites.execute(() -> widenings.attempt(fieldIds));
       }
     }
     throw new CommitFailedException(

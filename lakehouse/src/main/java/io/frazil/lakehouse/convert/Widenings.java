@@ -30,6 +30,7 @@ final class Widenings implements WideningRule {
   }
 
   void attempt(Set<Integer> fieldIds) {
+    table.refresh(); // The rewrite that this one waited for may have done its work.
     widener
         .widen(table, fieldIds, maxTableBytes)
         .forEach((id, refusal) -> verdicts.put(id, Optional.of(misfit(refusal))));

@@ -14,6 +14,9 @@ public final class Rescued {
   /** Paths repeat, so a long list of misfits takes many times its own size. */
   private static final int MAX_PATH_CHARS = 4_000_000;
 
+  /** Each takes about 200 bytes until its record ends, however few it had there. */
+  private static final int MAX_VALUES = 200_000;
+
   private final List<Entry> entries = new ArrayList<>();
   private Map<String, Integer> occurrences = new HashMap<>();
   private byte[] json = new byte[1024];
@@ -45,6 +48,10 @@ public final class Rescued {
       throw new UndecodableException(
           "So many values do not fit their columns that their paths exceed %d characters. One is %s."
               .formatted(MAX_PATH_CHARS, path));
+    }
+    if (entries.size() == MAX_VALUES) {
+      throw new UndecodableException(
+          "More than %d values do not fit their columns. One is %s.".formatted(MAX_VALUES, path));
     }
     int occurrence = occurrences.merge(path, repeat ? 2 : 1, (before, first) -> before + 1);
     put(occurrence == 1 ? path : path + "#" + occurrence, value, start, end);

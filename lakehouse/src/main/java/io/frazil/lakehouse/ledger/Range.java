@@ -18,4 +18,12 @@ public record Range(
     PartitionOffsets from,
     PartitionOffsets to,
     Optional<String> problem,
-    Optional<Instant> stagedAt) {}
+    Optional<Instant> stagedAt) {
+
+  /** The problem of a range that its committer is to halve. */
+  public static final String TOO_MANY_FILES = "Its rows fall into too many partitions.";
+
+  public boolean needsHalving() {
+    return problem.filter(TOO_MANY_FILES::equals).isPresent();
+  }
+}

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.ledger;
 
+import java.util.Comparator;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.progress.StoredJson;
 import java.sql.ResultSet;
@@ -27,9 +28,12 @@ public final class RangeRows {
   /** In log order. */
   public List<Range> list() {
     return handle
-        .select("SELECT " + COLUMNS + " FROM table_ranges WHERE topic_id = ? ORDER BY id", topicId)
+        .select("SELECT " + COLUMNS + " FROM table_ranges WHERE topic_id = ?", topicId)
         .map(RangeRows::range)
-        .list();
+        .list()
+        .stream()
+        .sorted(Comparator.comparingLong(range -> PartitionOffsets.ZERO.distanceTo(range.from())))
+        .toList();
   }
 
   public StagedFiles stagedFiles(Range range) {
@@ -61,22 +65,25 @@ public final class RangeRows {
         range.id());
   }
 
+  /** Puts two ranges in the place of one. */
+  public void halve(Range range) {
+    PartitionOffsets middle = range.from().halfwayTo(range.to());
+    delete(range);
+    add(range.tableUuid(), range.from(), middle);
+    add(range.tableUuid(), middle, range.to());
+  }
+
   /** Keeps only the ranges that carry on from {@code position}, which may be none. */
   public void startAt(PartitionOffsets position) {
-    deleteBefore(
-        list().stream()
-            .filter(range -> range.from().equals(position))
-            .map(Range::id)
-            .findFirst()
-            .orElse(Long.MAX_VALUE));
+    list().stream().takeWhile(range -> !range.from().equals(position)).forEach(this::delete);
   }
 
   public void clear() {
-    deleteBefore(Long.MAX_VALUE);
+    handle.execute("DELETE FROM table_ranges WHERE topic_id = ?", topicId);
   }
 
-  private void deleteBefore(long id) {
-    handle.execute("DELETE FROM table_ranges WHERE topic_id = ? AND id < ?", topicId, id);
+  private void delete(Range range) {
+    handle.execute("DELETE FROM table_ranges WHERE id = ?", range.id());
   }
 
   static Range range(ResultSet row, StatementContext context) throws SQLException {

@@ -14,17 +14,17 @@ import org.apache.iceberg.util.JsonUtil;
  * The outcome of converting one range, waiting to be committed.
  *
  * @param conversionId tells this outcome from those of other conversions of the same range
- * @param files each in the JSON form of Iceberg's REST specification
+ * @param files each in the JSON form of Iceberg's REST specification, as text, which takes a
+ *     tenth of the memory of a tree
  */
 public record StagedFiles(
-    String conversionId, List<JsonNode> files, Set<Integer> fieldIds, Tally tally) {
+    String conversionId, List<String> files, Set<Integer> fieldIds, Tally tally) {
 
   public static StagedFiles of(Conversion conversion, Table table) {
     return new StagedFiles(
         UUID.randomUUID().toString(),
         conversion.files().stream()
             .map(file -> ContentFileParser.toJson(file, table.specs().get(file.specId())))
-            .map(json -> JsonUtil.parse(json, node -> node))
             .toList(),
         conversion.fieldIds(),
         new Tally(
@@ -36,7 +36,7 @@ public record StagedFiles(
 
   public List<DataFile> dataFiles(Table table) {
     return files.stream()
-        .map(file -> (DataFile) ContentFileParser.fromJson(file, table.specs()))
+        .map(json -> JsonUtil.parse(json, file -> (DataFile) ContentFileParser.fromJson(file, table.specs())))
         .toList();
   }
 }

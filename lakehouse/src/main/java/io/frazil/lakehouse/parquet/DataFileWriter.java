@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  *
  * <p>Each time the buffer fills, it becomes one row group for each partition in it. A partition
- * normally gets one file; when rows are spread widely, files are closed early.
+ * normally gets one file; when rows are spread widely, files are closed early. Past the {@link FileLimit}, it gives up.
  */
 public final class DataFileWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DataFileWriter.class);
@@ -46,6 +46,7 @@ public final class DataFileWriter implements AutoCloseable {
   private final PageCompressor compressor;
   private final ChunkEncoder encoder;
   private final NewFiles newFiles;
+  private final FileLimit fileLimit;
   private final long targetFileBytes;
   private final Map<Partitioner.Key, OpenFile> open = new LinkedHashMap<>();
   private final List<DataFile> finished = new ArrayList<>();
@@ -67,6 +68,7 @@ public final class DataFileWriter implements AutoCloseable {
     this.compressor = new PageCompressor(table.properties());
     this.encoder = new ChunkEncoder(compressor);
     this.newFiles = new NewFiles(table);
+    this.fileLimit = FileLimit.of(schema);
     this.targetFileBytes =
         PropertyUtil.propertyAsLong(
             table.properties(),
@@ -103,12 +105,13 @@ public final class DataFileWriter implements AutoCloseable {
   }
 
   private void drain(RowBuffer buffer) {
-    attempt(() -> write(partitioner.split(buffer.rowCount())));
+    attempt(() -> write(partitioner.split(buffer.rowCount(), fileLimit)));
   }
 
   private void write(Map<Partitioner.Key, RowRanges> partitions) throws IOException {
     // Rows mostly move on through time, so a partition that got none is probably complete.
     finishFiles(open.keySet().stream().filter(key -> !partitions.containsKey(key)).toList());
+    fileLimit.check(finished.size() + partitions.size());
     for (Map.Entry<Partitioner.Key, RowRanges> partition : partitions.entrySet()) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("Interrupted while writing data files.");

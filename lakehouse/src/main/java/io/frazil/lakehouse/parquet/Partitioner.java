@@ -50,7 +50,7 @@ final class Partitioner {
     }
   }
 
-  Map<Key, RowRanges> split(int rowCount) {
+  Map<Key, RowRanges> split(int rowCount, FileLimit limit) {
     @Nullable Object[] current = new Object[width];
     var varying = new ArrayList<Field>();
     for (Field field : fields) {
@@ -72,6 +72,7 @@ final class Partitioner {
       if (changed) {
         rows.add(from, row);
         rows = rowsOf(current, partitions);
+        limit.check(partitions.size());
         from = row;
       }
     }

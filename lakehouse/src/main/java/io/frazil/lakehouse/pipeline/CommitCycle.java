@@ -64,20 +64,34 @@ final class CommitCycle {
       nextCutAt = now.plus(rules.commitInterval());
     }
 
-    List<Range> ranges = ledger.read(rows -> rows.ranges().list());
+    return commitIfReady(ledger, rules, now);
+  }
+
+  private Optional<Table> commitIfReady(Ledger ledger, TableRules rules, Instant now) {
+    List<Range> ranges = queue(ledger);
     List<Range> staged = ranges.stream().takeWhile(range -> range.stagedAt().isPresent()).toList();
     Optional<String> failure =
         ranges.stream().skip(staged.size()).findFirst().flatMap(Range::problem);
-    if (!staged.isEmpty() && cut.isPresent()) {
-      // A backlog that takes longer than an interval is committed in parts.
-      boolean overdue = !now.isBefore(nextCutAt) || failure.isPresent();
-      if (overdue || staged.get(staged.size() - 1).to().reaches(cut.get())) {
-        return commit(ledger, rules, cut.get(), overdue);
+    if (staged.isEmpty() || cut.isEmpty()) {
+      if (failure.isPresent()) {
+        throw new TableProblemException(failure.get());
       }
-    } else if (failure.isPresent()) {
-      throw new TableProblemException(failure.get());
+      return Optional.empty();
     }
-    return Optional.empty();
+    // A backlog that takes longer than an interval is committed in parts.
+    boolean overdue = !now.isBefore(nextCutAt) || failure.isPresent();
+    boolean complete = staged.get(staged.size() - 1).to().reaches(cut.get());
+    return overdue || complete ? commit(ledger, rules, cut.get(), overdue) : Optional.empty();
+  }
+
+  /** The topic's ranges, once those that proved too much for one conversion are halved. */
+  private static List<Range> queue(Ledger ledger) {
+    List<Range> ranges = ledger.read(rows -> rows.ranges().list());
+    if (ranges.stream().noneMatch(Range::needsHalving)) {
+      return ranges;
+    }
+    ledger.write(rows -> ranges.stream().filter(Range::needsHalving).forEach(rows.ranges()::halve));
+    return queue(ledger);
   }
 
   private Optional<Table> commit(
@@ -96,7 +110,7 @@ final class CommitCycle {
 
   private static void retryFailedRanges(Ledger ledger) {
     List<Range> failed =
-        ledger.read(rows -> rows.ranges().list()).stream()
+        queue(ledger).stream()
             .filter(range -> range.problem().isPresent())
             .toList();
     if (!failed.isEmpty()) {

@@ -110,6 +110,7 @@ final class TopicPipeline {
 
   private void moveRows(
       Ledger ledger, TableRules rules, PartitionOffsets end, boolean awaitsPredecessor) {
+    PartitionOffsets before = ledger.binding().position();
     boolean worked =
         attempt(
             rowsSetback,
@@ -130,9 +131,13 @@ final class TopicPipeline {
       return;
     }
     flowing = true;
-    wakeBy(inspectAt.isAfter(clock.instant()) ? inspectAt : clock.instant().plus(RANGE_POLL));
+    if (!position.equals(before)) {
+      inspectAt = clock.instant().plus(INSPECTION_INTERVAL); // A commit makes the same checks.
+    }
+    // A backlog that is not planned yet needs no alarm: isDue sees it when the next cut comes.
     if (position.reaches(end)) {
       rowsSetback.clear();
+      wakeBy(inspectAt);
     } else if (cycle.isAwaitingRanges(position)) {
       wakeBy(clock.instant().plus(RANGE_POLL));
     }

@@ -63,6 +63,18 @@ public final class PartitionOffsets {
     return distance;
   }
 
+  /** The place after half of the offsets up to {@code end}, taken one partition after another. */
+  public PartitionOffsets halfwayTo(PartitionOffsets end) {
+    long left = distanceTo(end) / 2;
+    long[] middle = new long[end.partitions()];
+    for (int partition = 0; partition < middle.length; partition++) {
+      long taken = Math.min(left, end.get(partition) - get(partition));
+      middle[partition] = get(partition) + taken;
+      left -= taken;
+    }
+    return new PartitionOffsets(middle);
+  }
+
   public boolean reaches(PartitionOffsets end) {
     return distanceTo(end) == 0;
   }

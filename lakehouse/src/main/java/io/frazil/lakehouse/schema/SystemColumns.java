@@ -61,8 +61,13 @@ public final class SystemColumns {
         optional(5, HEADERS, ListType.ofRequired(6, header)));
   }
 
+  /**
+   * For {@link #initialSchema} or {@link #deadLetterSchema}. Dead letters go by the day that they
+   * failed, so that those of a range share one file whatever their own timestamps.
+   */
   public static PartitionSpec defaultSpec(Schema schema) {
-    return PartitionSpec.builderFor(schema).day(TIMESTAMP).build();
+    String time = schema.findField(FAILED_AT) == null ? TIMESTAMP : FAILED_AT;
+    return PartitionSpec.builderFor(schema).day(time).build();
   }
 
   /** A dead-letter table never evolves, so it has from the start all that a record can need. */

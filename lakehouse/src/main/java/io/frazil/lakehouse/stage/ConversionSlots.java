@@ -1,5 +1,9 @@
 package io.frazil.lakehouse.stage;
 
+import org.apache.kafka.common.Uuid;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
 
@@ -7,6 +11,8 @@ import java.util.concurrent.Semaphore;
 public final class ConversionSlots {
   private final int count;
   private final Semaphore free;
+  private final Semaphore rewriting = new Semaphore(1, true);
+  private final Queue<Uuid> topicsAside = new ConcurrentLinkedQueue<>();
 
   public ConversionSlots(int count) {
     this.count = count;
@@ -17,18 +23,42 @@ public final class ConversionSlots {
     return count;
   }
 
+  /** The topic of each conversion that has stepped aside. */
+  List<Uuid> topicsAside() {
+    return List.copyOf(topicsAside);
+  }
+
   /** Waits for a slot. */
   public void run(Runnable conversion) {
+    runHolding(free, conversion);
+  }
+
+  /**
+   * Lends the caller's slot to other topics while it rewrites a table, which may take minutes.
+   * Rewrites run one at a time, since they need memory too.
+   */
+  void stepAside(Uuid topicId, Runnable rewrite) {
+    topicsAside.add(topicId);
+    free.release();
     try {
-      free.acquire();
+      runHolding(rewriting, rewrite);
+    } finally {
+      topicsAside.remove(topicId);
+      free.acquireUninterruptibly();
+    }
+  }
+
+  private static void runHolding(Semaphore permits, Runnable work) {
+    try {
+      permits.acquire();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The broker is stopping");
     }
     try {
-      conversion.run();
+      work.run();
     } finally {
-      free.release();
+      permits.release();
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.frazil.lakehouse.stage;
 
+import io.frazil.lakehouse.parquet.FileLimit;
+import java.util.concurrent.Executor;
 import io.frazil.lakehouse.commit.CatalogTables;
 import io.frazil.lakehouse.commit.TableProblemException;
 import io.frazil.lakehouse.convert.Conversion;
@@ -41,16 +43,18 @@ public final class RangeStager {
     this.clock = clock;
   }
 
-  void stage(Topic topic, Range range) {
+  void stage(Topic topic, Range range, Executor rewrites) {
     try {
       Table table = tableOf(range);
       TableRules rules = defaults.rulesOf(topic);
       RecordRange records = log.records(topic.id(), range.from(), range.to());
-      Conversion conversion = converter.convert(table, rules, CatalogTables.isOurs(table), records);
+      Conversion conversion = converter.convert(table, rules, CatalogTables.isOurs(table), records, rewrites);
       StagedFiles staged = StagedFiles.of(conversion, table);
       byte[] deadLetters = conversion.deadLetters().toBytes();
       database.useWrite(
           handle -> RangeClaims.stage(handle, range, staged, deadLetters, clock.instant()));
+    } catch (FileLimit.ExceededException e) {
+      database.useWrite(handle -> RangeClaims.fail(handle, range, Range.TOO_MANY_FILES));
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       LOG.debug("Cannot convert {}", range, e);
       database.useWrite(handle -> RangeClaims.fail(handle, range, Problems.describe(e)));

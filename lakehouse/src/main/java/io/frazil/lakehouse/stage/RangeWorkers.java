@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.stage;
 
+import java.util.concurrent.RejectedExecutionException;
 import io.frazil.lakehouse.ledger.Problems;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.RangeClaims;
@@ -25,6 +26,8 @@ import org.slf4j.LoggerFactory;
 public final class RangeWorkers {
   private static final Logger LOG = LoggerFactory.getLogger(RangeWorkers.class);
 
+  private record Claim(Topic topic, Range range) {}
+
   private final Wal wal;
   private final RangeStager stager;
   private final ConversionSlots slots;
@@ -42,12 +45,57 @@ public final class RangeWorkers {
 
   /** Starts what there is room for. {@code whenDone} is told the topic of each range that ends. */
   public void runOnce(Consumer<Uuid> whenDone) {
-    if (converting.size() >= slots.count()) {
-      return;
+    for (Optional<Claim> next = claimNext(); next.isPresent(); next = claimNext()) {
+      Claim claim = next.get();
+      executor.execute(() -> convert(claim, whenDone));
     }
+  }
+
+  private void convert(Claim claim, Consumer<Uuid> whenDone) {
+    Topic topic = claim.topic();
+    try {
+      try {
+        slots.run(
+            () ->
+                stager.stage(topic, claim.range(), rewrite -> slots.stepAside(topic.id(), rewrite)));
+      } finally {
+        converting.remove(claim.range().id());
+        whenDone.accept(topic.id());
+      }
+      // Waiting for the scheduler would allow each slot only one range per tick.
+      runOnce(whenDone);
+    } catch (RejectedExecutionException e) {
+      LOG.debug("The broker is stopping", e);
+    } catch (RuntimeException e) {
+      LOG.warn("A range will be converted again: {}", Problems.describe(e));
+    }
+  }
+
+  private synchronized Optional<Claim> claimNext() {
+    List<Uuid> aside = slots.topicsAside();
+    if (converting.size() - aside.size() >= slots.count() || wal.identity().problem().isPresent()) {
+      return Optional.empty();
+    }
+    long self = wal.membership().self().token();
+    for (Open open : freeRangesInTurn(self)) {
+      // A topic that is too new for this broker to know waits for the next round. The files of one
+      // that is being rewritten would be stale.
+      Optional<Topic> topic = wal.topics().byId(open.topicId());
+      if (topic.isPresent() && !aside.contains(open.topicId())) {
+        Optional<Range> range = wal.database().write(handle -> RangeClaims.claim(handle, open, self));
+        if (range.isPresent()) {
+          converting.add(open.rangeId());
+          lastTurn.put(open.topicId(), ++turn);
+          return Optional.of(new Claim(topic.get(), range.get()));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private List<Open> freeRangesInTurn(long self) {
     // Taken before the query, so a range that ends meanwhile is not mistaken for an idle one.
     Set<Long> busy = Set.copyOf(converting);
-    long self = wal.membership().self().token();
     Set<Long> others =
         wal.membership().live().stream()
             .map(Member::token)
@@ -56,36 +104,9 @@ public final class RangeWorkers {
     List<Open> free =
         wal.database().read(RangeClaims::open).stream()
             .filter(open -> !others.contains(open.claimedBy()) && !busy.contains(open.rangeId()))
-            .collect(Collectors.toList());
+            .sorted(Comparator.comparingLong(open -> lastTurn.getOrDefault(open.topicId(), 0L)))
+            .toList();
     lastTurn.keySet().retainAll(free.stream().map(Open::topicId).collect(Collectors.toSet()));
-    while (!free.isEmpty() && converting.size() < slots.count()) {
-      Open next =
-          free.stream()
-              .min(Comparator.comparingLong(open -> lastTurn.getOrDefault(open.topicId(), 0L)))
-              .orElseThrow();
-      free.remove(next);
-      lastTurn.put(next.topicId(), ++turn);
-      // A topic that is too new for this broker to know waits for the next round.
-      Optional<Topic> topic = wal.topics().byId(next.topicId());
-      topic
-          .flatMap(known -> wal.database().write(handle -> RangeClaims.claim(handle, next, self)))
-          .ifPresent(range -> start(topic.get(), range, whenDone));
-    }
-  }
-
-  private void start(Topic topic, Range range, Consumer<Uuid> whenDone) {
-    converting.add(range.id());
-    executor.execute(
-        () -> {
-          try {
-            slots.run(() -> stager.stage(topic, range));
-          } catch (RuntimeException e) {
-            LOG.warn(
-                "A range of {} will be converted again: {}", topic.name(), Problems.describe(e));
-          } finally {
-            converting.remove(range.id());
-            whenDone.accept(topic.id());
-          }
-        });
+    return free;
   }
 }

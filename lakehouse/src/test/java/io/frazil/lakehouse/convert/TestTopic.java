@@ -48,7 +48,7 @@ final class TestTopic {
   }
 
   Conversion convert(RecordRange range) {
-    return converter.convert(table, rules, ownTable, range);
+    return converter.convert(table, rules, ownTable, range, Runnable::run);
   }
 
   Conversion commitRange(RecordRange range) {

@@ -39,6 +39,7 @@ final class MapSlot implements Slot {
       } else if (!keys.add(key)) {
         reading.rescue(Misfit.REPEATED_KEY, true);
       } else {
+        reading.countElement();
         map.nextEntry();
         Literals.set(keyColumn, key);
         reading.place(value, next);

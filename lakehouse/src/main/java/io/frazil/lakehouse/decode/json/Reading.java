@@ -15,6 +15,9 @@ final class Reading {
 
   private static final int MAX_SPARE_KEYS = 4096;
 
+  /** A row is buffered and encoded whole, at 30 bytes for an element that was sent as two. */
+  private static final int MAX_ELEMENTS = 1_000_000;
+
   /** May be replaced between documents. */
   ValueParser parser = new ValueParser();
 
@@ -25,6 +28,7 @@ final class Reading {
 
   private final Rescued rescued;
   private int spareKeysLeft = MAX_SPARE_KEYS;
+  private int elements;
   private int knownKeys;
   private int lastLength;
   private long bytesWithNewKeys;
@@ -39,6 +43,7 @@ final class Reading {
   void startDocument(int length) {
     newKeys.clear();
     tooNarrow.clear();
+    elements = 0;
     if (parser.knownKeys() != knownKeys) {
       bytesWithNewKeys += lastLength;
       if (bytesWithNewKeys > MAX_BYTES_WITH_NEW_KEYS) {
@@ -57,6 +62,15 @@ final class Reading {
     }
     spareKeysLeft--;
     return true;
+  }
+
+  /** Counts an element of a list, or an entry of a map, against the document's limit. */
+  void countElement() throws UndecodableException {
+    if (++elements > MAX_ELEMENTS) {
+      throw new UndecodableException(
+          "The record's lists have more than %d elements. Split it into several records."
+              .formatted(MAX_ELEMENTS));
+    }
   }
 
   /** Puts the current value in {@code slot}, or rescues it. */

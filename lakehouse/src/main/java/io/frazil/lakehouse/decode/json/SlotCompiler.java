@@ -86,6 +86,7 @@ final class SlotCompiler {
       list.begin();
       JsonToken next;
       while ((next = reading.parser.nextToken()) != JsonToken.END_ARRAY) {
+        reading.countElement();
         list.nextElement();
         reading.place(element, next);
       }
