@@ -2,19 +2,27 @@ package io.frazil.broker.app;
 
 import io.frazil.broker.kafka.KafkaApis;
 import io.frazil.broker.security.Access;
+import io.frazil.broker.signin.Authenticator;
+import io.frazil.broker.user.Users;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
 import io.frazil.lakehouse.status.Tables;
 import io.frazil.protocol.Listener;
 import io.frazil.protocol.server.KafkaServer;
+import io.frazil.protocol.tls.TlsKeys;
 import io.frazil.wal.Wal;
 import io.frazil.wal.membership.BrokerAddress;
+import io.frazil.wal.membership.Endpoint;
+import io.frazil.wal.thread.BackgroundThreads;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.URI;
+import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,11 +55,11 @@ public final class Broker implements AutoCloseable {
     config = BrokerConfig.from(settings);
     this.resources = resources;
     var meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    http = resources.add(HttpPort.open(config.process().httpListener(), meters));
-    kafka = resources.add(KafkaServer.bind(config.protocol(), meters));
+    Optional<TlsKeys> tls = config.tls().map(keys -> new TlsKeys(keys, clock, meters));
+    http = resources.add(HttpPort.open(config.exposure(), tls, meters));
+    kafka = resources.add(KafkaServer.bind(config.protocol(), tls, meters));
 
-    Listener advertised = kafka.advertised();
-    var address = new BrokerAddress(advertised.host(), advertised.port(), config.process().rack());
+    BrokerAddress address = addressOf(kafka.advertised(), config.process().rack());
     Wal wal =
         resources.add(
             Wal.open(
@@ -67,22 +75,40 @@ public final class Broker implements AutoCloseable {
     catalogs = resources.add(Catalogs.open(config.catalog(), wal.database().dataSource()));
     lakehouse =
         resources.add(new Lakehouse(config.lakehouse(), wal, catalogs::catalog, clock, meters));
+    var random = new SecureRandom();
+    var users = new Users(wal.database(), config.signIn().administrator(), clock, random);
+    var authenticator = new Authenticator(config.signIn(), users, clock, random);
+    BackgroundThreads threads = resources.add(new BackgroundThreads("security"));
+    threads.every(Users.POLL_INTERVAL, "users", users::runOnce);
+    tls.ifPresent(keys -> threads.every(TlsKeys.POLL_INTERVAL, "tls", keys::runOnce));
     KafkaApis apis =
-        resources.add(KafkaApis.create(wal, access, BrokerConfig.definition(), settings, meters));
+        resources.add(
+            KafkaApis.create(wal, users, access, BrokerConfig.definition(), settings, meters));
 
     httpUrl = http.awaitUrl();
     lakehouse.start();
-    kafka.serve(apis.apis());
-    http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse));
+    kafka.serve(apis.apis(), authenticator.sasl(threads), clock);
+    http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse, users, authenticator));
+  }
+
+  private static BrokerAddress addressOf(List<Listener> advertised, Optional<String> rack) {
+    var listeners = new HashMap<String, Endpoint>();
+    advertised.forEach(at -> listeners.put(at.name(), new Endpoint(at.host(), at.port())));
+    return new BrokerAddress(advertised.get(0).host(), advertised.get(0).port(), rack, listeners);
   }
 
   public BrokerConfig config() {
     return config;
   }
 
-  /** What a Kafka client's {@code bootstrap.servers} should say. */
+  /** What a Kafka client's {@code bootstrap.servers} should say, for the first listener. */
   public String bootstrapServers() {
-    return kafka.advertised().hostAndPort();
+    return kafka.advertised().get(0).hostAndPort();
+  }
+
+  /** The addresses that Kafka clients are told, in the order of the {@code listeners} setting. */
+  public List<Listener> listeners() {
+    return kafka.advertised();
   }
 
   /** The HTTP port, with no trailing slash. */

@@ -4,15 +4,19 @@ import io.frazil.broker.kafka.KafkaApisConfig;
 import io.frazil.broker.security.AccessConfig;
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.settings.SettingSources;
+import io.frazil.broker.signin.SignInConfig;
+import io.frazil.broker.user.Administrator;
 import io.frazil.catalog.CatalogConfig;
 import io.frazil.catalog.localio.LocalFileIO;
 import io.frazil.lakehouse.LakehouseConfig;
 import io.frazil.protocol.ProtocolConfig;
+import io.frazil.protocol.tls.TlsConfig;
 import io.frazil.wal.WalConfig;
 import io.frazil.wal.store.StoreConfig;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -21,6 +25,8 @@ import org.apache.kafka.common.config.ConfigException;
 public record BrokerConfig(
     ProcessConfig process,
     ProtocolConfig protocol,
+    Optional<TlsConfig> tls,
+    SignInConfig signIn,
     WalConfig wal,
     CatalogConfig catalog,
     LakehouseConfig lakehouse,
@@ -31,6 +37,8 @@ public record BrokerConfig(
     Stream.of(
             ProcessConfig.definition(),
             ProtocolConfig.definition(),
+            TlsConfig.definition(),
+            SignInConfig.definition(),
             AccessConfig.definition(),
             KafkaApisConfig.definition(),
             WalConfig.definition(),
@@ -40,7 +48,11 @@ public record BrokerConfig(
   }
 
   public BrokerConfig {
-    process.refuseExposure(protocol.listener());
+    new Exposure(process, protocol.listeners(), tls, signIn).check();
+  }
+
+  public Exposure exposure() {
+    return new Exposure(process, protocol.listeners(), tls, signIn);
   }
 
   /** What can be set on a broker, besides the settings that are passed to Iceberg. */
@@ -59,13 +71,19 @@ public record BrokerConfig(
     ProcessConfig process = ProcessConfig.from(settings);
     WalConfig wal = WalConfig.from(settings, process.dataDir());
     StoreConfig store = wal.store();
+    ProtocolConfig protocol = ProtocolConfig.from(settings);
+    Optional<TlsConfig> tls = TlsConfig.from(settings);
+    SignInConfig signIn = SignInConfig.from(settings);
+    boolean signsIn = new Exposure(process, protocol.listeners(), tls, signIn).identifiesClients();
     return new BrokerConfig(
         process,
-        ProtocolConfig.from(settings),
+        protocol,
+        tls,
+        signIn,
         wal,
         CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString)),
         LakehouseConfig.from(settings),
-        AccessConfig.from(settings, false));
+        AccessConfig.from(settings, signsIn, signIn.administrator().map(Administrator::principal)));
   }
 
   /** {@code storage.url} as Iceberg writes locations: with no percent-encoding. */

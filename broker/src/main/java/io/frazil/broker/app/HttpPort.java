@@ -1,14 +1,19 @@
 package io.frazil.broker.app;
 
 import io.frazil.broker.http.iceberg.IcebergRoutes;
+import io.frazil.broker.http.iceberg.TokenRoute;
 import io.frazil.broker.http.monitor.MonitorRoutes;
 import io.frazil.broker.http.server.HttpServer;
+import io.frazil.broker.http.server.HttpSignIn;
 import io.frazil.broker.http.server.Route;
 import io.frazil.broker.http.tables.TableRoutes;
+import io.frazil.broker.http.users.UserRoutes;
 import io.frazil.broker.security.Access;
-import io.frazil.broker.settings.HttpListener;
+import io.frazil.broker.signin.Authenticator;
+import io.frazil.broker.user.Users;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
+import io.frazil.protocol.tls.TlsKeys;
 import io.frazil.wal.Wal;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -33,7 +38,13 @@ final class HttpPort implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
   /** What the routes work on. */
-  record Backend(Wal wal, Access access, Catalogs catalogs, Lakehouse lakehouse) {}
+  record Backend(
+      Wal wal,
+      Access access,
+      Catalogs catalogs,
+      Lakehouse lakehouse,
+      Users users,
+      Authenticator authenticator) {}
 
   private final Resources resources = new Resources();
   private final CompletableFuture<Backend> backend = new CompletableFuture<>();
@@ -42,11 +53,12 @@ final class HttpPort implements AutoCloseable {
 
   private HttpPort() {}
 
-  static HttpPort open(HttpListener listener, PrometheusMeterRegistry meters) {
+  static HttpPort open(Exposure exposure, Optional<TlsKeys> tls, PrometheusMeterRegistry meters) {
     var port = new HttpPort();
     var unused =
         port.url.completeAsync(
-            () -> port.start(listener, meters), task -> new Thread(task, "http-start").start());
+            () -> port.start(exposure, tls, meters),
+            task -> new Thread(task, "http-start").start());
     return port;
   }
 
@@ -74,16 +86,31 @@ final class HttpPort implements AutoCloseable {
     resources.close();
   }
 
-  private URI start(HttpListener listener, PrometheusMeterRegistry meters) {
+  private URI start(Exposure exposure, Optional<TlsKeys> tls, PrometheusMeterRegistry meters) {
+    var signIn =
+        new HttpSignIn(
+            () -> backend.join().authenticator(),
+            tls,
+            exposure.httpAdmitsAnonymous(),
+            exposure.httpTakesSecrets(),
+            meters);
     List<Route> routes =
         Stream.of(
                 MonitorRoutes.of(this::whyNotReady, meters),
+                TokenRoute.of(signIn),
+                UserRoutes.of(() -> backend.join().users()),
                 IcebergRoutes.of(() -> backend.join().catalogs().endpoint()),
                 TableRoutes.of(() -> backend.join().lakehouse()))
             .flatMap(List::stream)
             .toList();
     HttpServer server =
-        resources.add(HttpServer.start(listener, routes, () -> backend.join().access()));
+        resources.add(
+            HttpServer.start(
+                exposure.process().httpListener(),
+                tls,
+                signIn,
+                routes,
+                () -> backend.join().access()));
     Stream.of(
             resources.add(new JvmGcMetrics()),
             new JvmMemoryMetrics(),

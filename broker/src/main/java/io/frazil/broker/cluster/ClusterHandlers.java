@@ -30,7 +30,7 @@ public final class ClusterHandlers {
   }
 
   public DescribeClusterResponseData describeCluster(
-      DescribeClusterRequest request, Caller caller) {
+      DescribeClusterRequest request, String listener, Caller caller) {
     var reply = new DescribeClusterResponseData();
     EndpointType wanted = EndpointType.fromId(request.data().endpointType());
     if (wanted != EndpointType.BROKER) {
@@ -42,7 +42,7 @@ public final class ClusterHandlers {
           .setErrorCode(error.code())
           .setErrorMessage("Frazil has brokers only. Use bootstrap.servers.");
     }
-    for (Member broker : wal.membership().live()) {
+    for (Member broker : wal.membership().liveOn(listener)) {
       reply
           .brokers()
           .add(
@@ -66,15 +66,17 @@ public final class ClusterHandlers {
    * join is told by its own library which API is missing. A transactional producer shows our words.
    */
   public FindCoordinatorResponseData findCoordinator(
-      FindCoordinatorRequest request, Caller caller) {
+      FindCoordinatorRequest request, String listener, Caller caller) {
     byte keyType = request.data().keyType();
     if (request.version() >= FindCoordinatorRequest.MIN_BATCHED_VERSION) {
       List<String> keys = request.data().coordinatorKeys();
       return new FindCoordinatorResponseData()
           .setCoordinators(
-              keys.stream().map(key -> coordinator(keyType, key, caller).setKey(key)).toList());
+              keys.stream()
+                  .map(key -> coordinator(keyType, key, listener, caller).setKey(key))
+                  .toList());
     }
-    Coordinator answer = coordinator(keyType, request.data().key(), caller);
+    Coordinator answer = coordinator(keyType, request.data().key(), listener, caller);
     return new FindCoordinatorResponseData()
         .setErrorCode(answer.errorCode())
         .setErrorMessage(answer.errorMessage())
@@ -83,13 +85,13 @@ public final class ClusterHandlers {
         .setPort(answer.port());
   }
 
-  private Coordinator coordinator(byte keyType, String key, Caller caller) {
+  private Coordinator coordinator(byte keyType, String key, String listener, Caller caller) {
     Right right = rightToFind(keyType, key);
     if (!caller.may(right)) {
       return none(ApiErrors.of(caller.denied(right)));
     }
     if (keyType == CoordinatorType.GROUP.id()) {
-      Member self = wal.membership().self();
+      Member self = wal.membership().self().on(listener).orElseThrow();
       return new Coordinator().setNodeId(self.brokerId()).setHost(self.host()).setPort(self.port());
     }
     return none(

@@ -53,7 +53,7 @@ public final class MetadataHandler {
       Request<MetadataRequest> request, Caller caller) {
     MetadataRequest body = request.body();
     if (body.isAllTopics()) {
-      var reply = new Reply(body, caller);
+      var reply = new Reply(request, caller);
       wal.topics().live().stream()
           .filter(topic -> caller.may(Right.onTopic(DESCRIBE, topic.name())))
           .forEach(reply::add);
@@ -62,12 +62,12 @@ public final class MetadataHandler {
     List<TopicRef> wanted =
         body.data().topics().stream().map(topic -> ref(topic, body.version())).distinct().toList();
     if (wanted.stream().allMatch(ref -> finder.find(ref).isPresent())) {
-      return completedFuture(describe(body, wanted, caller, false));
+      return completedFuture(describe(request, wanted, caller, false));
     }
     boolean mayCreate = newTopics.autoCreate() && body.allowAutoTopicCreation();
     return finder
         .refreshed()
-        .thenApplyAsync(fresh -> describe(body, wanted, caller, mayCreate), workers);
+        .thenApplyAsync(fresh -> describe(request, wanted, caller, mayCreate), workers);
   }
 
   private static TopicRef ref(MetadataRequestTopic topic, short version) {
@@ -81,7 +81,7 @@ public final class MetadataHandler {
   }
 
   private MetadataResponseData describe(
-      MetadataRequest request, List<TopicRef> wanted, Caller caller, boolean mayCreate) {
+      Request<MetadataRequest> request, List<TopicRef> wanted, Caller caller, boolean mayCreate) {
     var reply = new Reply(request, caller);
     int creationsLeft = MAX_CREATED_AT_ONCE;
     for (TopicRef ref : wanted) {
@@ -122,17 +122,18 @@ public final class MetadataHandler {
 
   private final class Reply {
     final MetadataResponseData data = new MetadataResponseData();
-    private final List<Member> brokers = wal.membership().live();
+    private final List<Member> brokers;
     private final Caller caller;
     private final boolean withOperations;
 
-    Reply(MetadataRequest request, Caller caller) {
+    Reply(Request<MetadataRequest> request, Caller caller) {
+      brokers = wal.membership().liveOn(request.session().listener());
       this.caller = caller;
-      withOperations = request.data().includeTopicAuthorizedOperations();
+      withOperations = request.body().data().includeTopicAuthorizedOperations();
       // Any broker does what Kafka's controller does.
       data.setClusterId(wal.identity().clusterId().toString())
           .setControllerId(wal.membership().self().brokerId());
-      if (request.data().includeClusterAuthorizedOperations()) {
+      if (request.body().data().includeClusterAuthorizedOperations()) {
         data.setClusterAuthorizedOperations(caller.operationsOnCluster());
       }
       for (Member broker : brokers) {

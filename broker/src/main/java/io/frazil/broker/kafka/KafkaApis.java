@@ -22,6 +22,8 @@ import io.frazil.broker.security.Caller;
 import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
 import io.frazil.broker.security.acl.AclHandlers;
+import io.frazil.broker.user.ScramHandlers;
+import io.frazil.broker.user.Users;
 import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.api.Request;
 import io.frazil.protocol.api.Session;
@@ -39,6 +41,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AlterConfigsRequest;
+import org.apache.kafka.common.requests.AlterUserScramCredentialsRequest;
 import org.apache.kafka.common.requests.CreateAclsRequest;
 import org.apache.kafka.common.requests.CreatePartitionsRequest;
 import org.apache.kafka.common.requests.CreateTopicsRequest;
@@ -47,6 +50,7 @@ import org.apache.kafka.common.requests.DeleteTopicsRequest;
 import org.apache.kafka.common.requests.DescribeAclsRequest;
 import org.apache.kafka.common.requests.DescribeClusterRequest;
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
+import org.apache.kafka.common.requests.DescribeUserScramCredentialsRequest;
 import org.apache.kafka.common.requests.FetchRequest;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
@@ -76,6 +80,7 @@ public final class KafkaApis implements AutoCloseable {
 
   private KafkaApis(
       Wal wal,
+      Users users,
       Access access,
       KafkaApisConfig config,
       SettingsCatalog catalog,
@@ -90,6 +95,7 @@ public final class KafkaApis implements AutoCloseable {
     addRecordApis();
     addClusterApis(config);
     addAdminApis(config, catalog);
+    addUserApis(users);
     addAclApis();
   }
 
@@ -102,12 +108,13 @@ public final class KafkaApis implements AutoCloseable {
    */
   public static KafkaApis create(
       Wal wal,
+      Users users,
       Access access,
       ConfigDef brokerDefinition,
       Map<String, String> brokerSettings,
       MeterRegistry meters) {
     var catalog = new SettingsCatalog(brokerDefinition, brokerSettings);
-    return new KafkaApis(wal, access, KafkaApisConfig.from(brokerSettings), catalog, meters);
+    return new KafkaApis(wal, users, access, KafkaApisConfig.from(brokerSettings), catalog, meters);
   }
 
   /** What the server serves. */
@@ -152,12 +159,16 @@ public final class KafkaApis implements AutoCloseable {
         ApiKeys.DESCRIBE_CLUSTER,
         DescribeClusterRequest.class,
         OPEN,
-        (request, caller) -> completedFuture(cluster.describeCluster(request.body(), caller)));
+        (request, caller) ->
+            completedFuture(
+                cluster.describeCluster(request.body(), request.session().listener(), caller)));
     add(
         ApiKeys.FIND_COORDINATOR,
         FindCoordinatorRequest.class,
         PER_RESOURCE,
-        (request, caller) -> completedFuture(cluster.findCoordinator(request.body(), caller)));
+        (request, caller) ->
+            completedFuture(
+                cluster.findCoordinator(request.body(), request.session().listener(), caller)));
   }
 
   private void addAdminApis(KafkaApisConfig config, SettingsCatalog catalog) {
@@ -214,6 +225,20 @@ public final class KafkaApis implements AutoCloseable {
 
   private <T extends AbstractRequest> Handler<T> onWorker(Function<T, ApiMessage> handler) {
     return (request, caller) -> supplyAsync(() -> handler.apply(request.body()), workers);
+  }
+
+  private void addUserApis(Users users) {
+    var scram = new ScramHandlers(users);
+    add(
+        ApiKeys.DESCRIBE_USER_SCRAM_CREDENTIALS,
+        DescribeUserScramCredentialsRequest.class,
+        Right.DESCRIBE_CLUSTER,
+        onWorker(scram::describe));
+    add(
+        ApiKeys.ALTER_USER_SCRAM_CREDENTIALS,
+        AlterUserScramCredentialsRequest.class,
+        Right.ALTER_CLUSTER,
+        onWorker(scram::alter));
   }
 
   /** Runs on a worker, and sees what was done through any broker before it. */

@@ -2,6 +2,7 @@ package io.frazil.broker.security;
 
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -28,14 +29,17 @@ public record AccessConfig(Set<KafkaPrincipal> superUsers) {
    *
    * @param signsIn whether any listener identifies its callers. If none does, nobody could be
    *     granted a right, so the anonymous caller is a super user.
+   * @param administrator is one too
    */
-  public static AccessConfig from(Map<String, String> settings, boolean signsIn) {
+  public static AccessConfig from(
+      Map<String, String> settings, boolean signsIn, Optional<KafkaPrincipal> administrator) {
     Set<KafkaPrincipal> superUsers = new HashSet<>();
     for (String entry : settings.getOrDefault(SUPER_USERS, "").split(";", -1)) {
       if (!entry.isBlank()) {
         superUsers.add(principal(entry.trim()));
       }
     }
+    administrator.ifPresent(superUsers::add);
     if (!signsIn) {
       superUsers.add(KafkaPrincipal.ANONYMOUS);
     }

@@ -15,14 +15,14 @@ final class EnvironmentSettings {
   private static final String PREFIX = "FRAZIL_";
 
   /**
-   * Matches {@code NAME=value} of what is no setting: where Frazil is installed, the address for
-   * client commands, and what Kubernetes injects for each service named frazil or frazil-something.
+   * Matches {@code NAME=value} of what is no setting: where Frazil is installed, what client
+   * commands read, and what Kubernetes injects for each service named frazil or frazil-something.
    */
   private static final Pattern NO_SETTING =
       Pattern.compile(
           String.join(
               "|",
-              "FRAZIL_(HOME|URL)=.*",
+              "FRAZIL_(HOME|URL|USER|PASSWORD|TOKEN|TOKEN_FILE|CA_FILE)=.*",
               "\\w+_SERVICE_(HOST|PORT(_\\w+)?)=.*",
               "\\w+_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?=.*",
               "\\w+_PORT=(tcp|udp|sctp)://.*"));

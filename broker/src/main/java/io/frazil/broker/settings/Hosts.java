@@ -5,11 +5,12 @@ import java.net.UnknownHostException;
 import java.util.Arrays;
 import org.apache.kafka.common.config.ConfigException;
 
-final class Hosts {
+/** Tells addresses that only this machine can reach from the others. */
+public final class Hosts {
   private Hosts() {}
 
   /** Whether only this machine can reach a listener on {@code host}. Empty is every interface. */
-  static boolean isLoopback(String key, String host) {
+  public static boolean isLoopback(String key, String host) {
     try {
       return !host.isEmpty()
           && Arrays.stream(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);

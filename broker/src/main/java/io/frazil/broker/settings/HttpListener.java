@@ -10,19 +10,20 @@ import org.apache.kafka.common.config.ConfigException;
  *
  * @param host as in a URL, so an IPv6 address has brackets
  */
-public record HttpListener(String host, int port) {
+public record HttpListener(boolean usesTls, String host, int port) {
   public static final String KEY = "http.listener";
 
   private static final int MAX_PORT = 65_535;
   private static final Pattern NOTATION =
-      Pattern.compile("(?i)http://(\\[[0-9a-f:.]+]|[\\w.-]+):(\\d{1,5})/?");
+      Pattern.compile("(?i)http(s?)://(\\[[0-9a-f:.]+]|[\\w.-]+):(\\d{1,5})/?");
 
   static HttpListener parse(String text) {
     Matcher parts = NOTATION.matcher(text);
-    if (!parts.matches() || Integer.parseInt(parts.group(2)) > MAX_PORT) {
+    if (!parts.matches() || Integer.parseInt(parts.group(3)) > MAX_PORT) {
       throw new ConfigException(KEY, text, "Give one address, such as http://127.0.0.1:8081.");
     }
-    return new HttpListener(parts.group(1), Integer.parseInt(parts.group(2)));
+    return new HttpListener(
+        !parts.group(1).isEmpty(), parts.group(2), Integer.parseInt(parts.group(3)));
   }
 
   public boolean isLoopback() {
@@ -32,11 +33,15 @@ public record HttpListener(String host, int port) {
   /** Where a client on this machine connects, once the port is bound. */
   public URI url(int boundPort) {
     boolean everyInterface = host.matches("[0.:\\[\\]]+");
-    return URI.create("http://" + (everyInterface ? "127.0.0.1" : host) + ":" + boundPort);
+    return URI.create(scheme() + (everyInterface ? "127.0.0.1" : host) + ":" + boundPort);
   }
 
   @Override
   public String toString() {
-    return "http://" + host + ":" + port;
+    return scheme() + host + ":" + port;
+  }
+
+  private String scheme() {
+    return usesTls ? "https://" : "http://";
   }
 }

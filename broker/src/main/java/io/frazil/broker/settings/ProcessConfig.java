@@ -4,8 +4,6 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
-import io.frazil.protocol.Listener;
-import io.frazil.protocol.ProtocolConfig;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -24,10 +22,12 @@ public record ProcessConfig(
     HttpListener httpListener,
     Optional<String> rack,
     boolean allowAnonymous,
+    boolean allowCleartextSecrets,
     String logLevel) {
   public static final String DATA_DIR = "data.dir";
   public static final String RACK = "broker.rack";
   public static final String ALLOW_ANONYMOUS = "allow.anonymous";
+  public static final String ALLOW_CLEARTEXT = "allow.cleartext.secrets";
   public static final String LOG_LEVEL = "log.level";
 
   public static ConfigDef definition() {
@@ -44,15 +44,20 @@ public record ProcessConfig(
             ConfigDef.Type.STRING,
             "http://127.0.0.1:8081",
             HIGH,
-            "The address of the built-in catalog, the API, metrics and health checks. Port 0 takes"
+            "The `http` or `https` address of the built-in catalog, the API, metrics and health checks. Port 0 takes"
                 + " a free port.")
         .define(
             ALLOW_ANONYMOUS,
             ConfigDef.Type.BOOLEAN,
             false,
             HIGH,
-            "Permits listeners beyond loopback. Whoever can connect may then read, write and"
-                + " delete everything.")
+            "Permits listeners without sign-in beyond loopback, and HTTP requests without it.")
+        .define(
+            ALLOW_CLEARTEXT,
+            ConfigDef.Type.BOOLEAN,
+            false,
+            MEDIUM,
+            "Permits passwords, keys and tokens without TLS beyond loopback, as when TLS ends at a load balancer.")
         .define(RACK, ConfigDef.Type.STRING, null, MEDIUM, "The broker's rack or zone.")
         .define(
             LOG_LEVEL,
@@ -71,27 +76,8 @@ public record ProcessConfig(
         HttpListener.parse(String.valueOf(values.get(HttpListener.KEY))),
         Optional.ofNullable((String) values.get(RACK)),
         Boolean.TRUE.equals(values.get(ALLOW_ANONYMOUS)),
+        Boolean.TRUE.equals(values.get(ALLOW_CLEARTEXT)),
         String.valueOf(values.get(LOG_LEVEL)));
-  }
-
-  /** Throws if other machines could reach a listener, and the user has not allowed that. */
-  public void refuseExposure(Listener kafkaListener) {
-    if (allowAnonymous) {
-      return;
-    }
-    if (!Hosts.isLoopback(ProtocolConfig.LISTENERS, kafkaListener.host())) {
-      throw exposed(ProtocolConfig.LISTENERS, kafkaListener.toString());
-    }
-    if (!httpListener.isLoopback()) {
-      throw exposed(HttpListener.KEY, httpListener.toString());
-    }
-  }
-
-  private static ConfigException exposed(String key, String address) {
-    return new ConfigException(
-        ("%s=%s is open to other machines, and whoever connects could read, write and delete"
-                + " everything. Listen on 127.0.0.1, or set %s=true.")
-            .formatted(key, address, ALLOW_ANONYMOUS));
   }
 
   /** No shell expands the {@code ~} in a file, or in {@code --set data.dir=~/frazil}. */

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,7 +20,7 @@ class BrokerConfigTest {
   void defaultsAreLocal() {
     BrokerConfig config = BrokerConfig.from(Map.of());
 
-    assertThat(config.protocol().listener()).hasToString("PLAINTEXT://127.0.0.1:9092");
+    assertThat(config.protocol().listeners()).hasToString("[PLAINTEXT://127.0.0.1:9092]");
     assertThat(config.process().httpListener()).hasToString("http://127.0.0.1:8081");
     assertThat(config.storageLocation())
         .isEqualTo("file://" + Path.of("data/storage").toAbsolutePath());
@@ -29,13 +30,17 @@ class BrokerConfigTest {
   @Test
   void sampleFileHoldsOnlyDefaults() {
     Path sample = Checkout.root().resolve("config/frazil.properties");
-    Map<String, Object> defaults = BrokerConfig.definition().defaultValues();
+    Map<String, ConfigDef.ConfigKey> keys = BrokerConfig.definition().configKeys();
 
     assertThat(
             SettingSources.merge(
                 BrokerConfig.definition(), Optional.of(sample), Map.of(), List.of()))
         .isNotEmpty()
-        .allSatisfy((key, value) -> assertThat(defaults.get(key)).hasToString(value));
+        .allSatisfy(
+            (key, value) ->
+                assertThat(
+                        ConfigDef.convertToString(keys.get(key).defaultValue, keys.get(key).type))
+                    .isEqualTo(value));
   }
 
   @ParameterizedTest

@@ -3,7 +3,8 @@ package io.frazil.broker.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.frazil.broker.security.Access;
-import io.frazil.broker.settings.HttpListener;
+import io.frazil.broker.signin.Authenticator;
+import io.frazil.broker.user.Users;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
 import io.frazil.testkit.Ports;
@@ -16,6 +17,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -53,12 +55,12 @@ class BrokerTest {
 
   @Test
   void saysWhyItIsNotReady() throws Exception {
-    var config = BrokerConfig.from(Map.of("data.dir", directory.toString()));
+    var config = BrokerConfig.from(LocalBrokers.settings(directory, Map.of()));
     var meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     var address = new BrokerAddress("127.0.0.1", 1, Optional.empty());
     Clock clock = Clock.systemUTC();
 
-    try (HttpPort http = HttpPort.open(new HttpListener("127.0.0.1", 0), meters);
+    try (HttpPort http = HttpPort.open(config.exposure(), Optional.empty(), meters);
         Wal wal =
             Wal.open(
                 config.wal(),
@@ -72,7 +74,10 @@ class BrokerTest {
       URI url = http.awaitUrl();
       assertThat(get(url, "/health/ready")).matches("503 .*starting.");
 
-      http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse));
+      var random = new SecureRandom();
+      var users = new Users(wal.database(), Optional.empty(), clock, random);
+      var authenticator = new Authenticator(config.signIn(), users, clock, random);
+      http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse, users, authenticator));
       assertThat(get(url, "/health/ready")).isEqualTo("200 ready");
 
       wal.close();

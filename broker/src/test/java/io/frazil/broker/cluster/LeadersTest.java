@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.frazil.wal.membership.Member;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
@@ -15,7 +16,7 @@ class LeadersTest {
     var topic = new Uuid(1, 2);
     List<Member> four =
         IntStream.range(0, 4)
-            .mapToObj(id -> new Member(id, id, "host", 1, Optional.empty()))
+            .mapToObj(id -> new Member(id, id, "host", 1, Optional.empty(), Map.of()))
             .toList();
     int[] led = new int[4];
     for (int partition = 0; partition < 4000; partition++) {

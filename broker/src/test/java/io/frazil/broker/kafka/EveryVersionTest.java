@@ -27,6 +27,8 @@ import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
@@ -51,6 +53,8 @@ import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
@@ -62,6 +66,10 @@ import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.CreateAclsRequest;
@@ -134,8 +142,48 @@ class EveryVersionTest {
       case ALTER_CONFIGS -> alterConfigs(topic, version);
       case INCREMENTAL_ALTER_CONFIGS -> incrementalAlterConfigs(topic, version);
       case CREATE_ACLS, DESCRIBE_ACLS, DELETE_ACLS -> acls(topic, version);
+      case SASL_HANDSHAKE ->
+          assertThat(
+                  client
+                      .call(
+                          new SaslHandshakeRequestData(), version, SaslHandshakeResponseData.class)
+                      .errorCode())
+              .isEqualTo(Errors.ILLEGAL_SASL_STATE.code());
+      case SASL_AUTHENTICATE ->
+          assertThat(
+                  client
+                      .call(
+                          new SaslAuthenticateRequestData(),
+                          version,
+                          SaslAuthenticateResponseData.class)
+                      .errorMessage())
+              .contains("has no SASL");
+      case DESCRIBE_USER_SCRAM_CREDENTIALS, ALTER_USER_SCRAM_CREDENTIALS ->
+          scram(topic.name(), version);
       default -> throw new AssertionError("It is advertised, and has no check here.");
     }
+  }
+
+  private void scram(String user, int version) {
+    var password =
+        new AlterUserScramCredentialsRequestData.ScramCredentialUpsertion()
+            .setName(user)
+            .setMechanism((byte) 1)
+            .setIterations(4096)
+            .setSalt(new byte[8])
+            .setSaltedPassword(new byte[32]);
+    client.call(
+        new AlterUserScramCredentialsRequestData().setUpsertions(List.of(password)),
+        version,
+        AlterUserScramCredentialsResponseData.class);
+    assertThat(
+            client
+                .call(
+                    new DescribeUserScramCredentialsRequestData(),
+                    version,
+                    DescribeUserScramCredentialsResponseData.class)
+                .results())
+        .anyMatch(result -> result.user().equals(user));
   }
 
   /** The three APIs have the same versions. */

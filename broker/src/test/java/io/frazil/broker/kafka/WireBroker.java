@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.frazil.broker.security.Access;
+import io.frazil.broker.user.Users;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.server.KafkaServer;
+import io.frazil.protocol.signin.SaslMechanisms;
 import io.frazil.testkit.KafkaSocket;
 import io.frazil.wal.Wal;
 import io.frazil.wal.WalConfig;
 import io.frazil.wal.db.Database;
 import io.frazil.wal.membership.BrokerAddress;
+import io.frazil.wal.membership.Endpoint;
 import io.frazil.wal.store.ObjectStore;
 import io.frazil.wal.store.ObjectStoreException;
 import io.frazil.wal.store.ObjectStores;
@@ -21,6 +24,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,12 +58,16 @@ final class WireBroker implements AutoCloseable {
   WireBroker(Path dataDir, Map<String, String> overrides) {
     var settings = new HashMap<>(overrides);
     settings.put("listeners", "PLAINTEXT://127.0.0.1:0");
-    server = KafkaServer.bind(ProtocolConfig.from(settings), meters);
+    server = KafkaServer.bind(ProtocolConfig.from(settings), Optional.empty(), meters);
     WalConfig config = WalConfig.from(settings, dataDir);
     wal =
         Wal.open(
             config,
-            new BrokerAddress("127.0.0.1", port(), Optional.empty()),
+            new BrokerAddress(
+                "127.0.0.1",
+                port(),
+                Optional.empty(),
+                Map.of("PLAINTEXT", new Endpoint("127.0.0.1", port()))),
             Database.open(config.database().jdbcUrl(), List.of(Access.MIGRATIONS)),
             withDoomedUploads(ObjectStores.open(config.store())),
             Clock.systemUTC(),
@@ -68,8 +76,9 @@ final class WireBroker implements AutoCloseable {
     TableRules.definition().configKeys().values().forEach(definition::define);
     var access =
         new Access(Set.of(KafkaPrincipal.ANONYMOUS), wal.database(), Clock.systemUTC(), meters);
-    apis = KafkaApis.create(wal, access, definition, settings, meters);
-    server.serve(apis.apis());
+    var users = new Users(wal.database(), Optional.empty(), Clock.systemUTC(), new SecureRandom());
+    apis = KafkaApis.create(wal, users, access, definition, settings, meters);
+    server.serve(apis.apis(), SaslMechanisms.NONE, Clock.systemUTC());
   }
 
   static void eventually(Callable<Boolean> condition) {
@@ -77,7 +86,7 @@ final class WireBroker implements AutoCloseable {
   }
 
   int port() {
-    return server.advertised().port();
+    return server.advertised().get(0).port();
   }
 
   int id() {

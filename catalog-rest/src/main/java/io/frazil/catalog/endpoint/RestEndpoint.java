@@ -29,7 +29,8 @@ public final class RestEndpoint {
    * @param json empty with status 204
    */
   public record Reply(int status, String json) {
-    private static Reply error(int status, String type, String message) {
+    /** An error in the form that Iceberg's clients understand. */
+    public static Reply error(int status, String type, String message) {
       return of(
           status,
           ErrorResponse.builder().responseCode(status).withType(type).withMessage(message).build());

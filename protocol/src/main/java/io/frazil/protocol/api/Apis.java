@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.message.ApiMessageType.ListenerType;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
@@ -32,6 +33,16 @@ public final class Apis {
         ApiKeys.API_VERSIONS,
         ApiVersionsRequest.class,
         request -> completedFuture(versions(request.body())));
+    // On a listener that has SASL, the connection's gate answers these itself.
+    for (ApiKeys api : Set.of(ApiKeys.SASL_HANDSHAKE, ApiKeys.SASL_AUTHENTICATE)) {
+      register(
+          api,
+          AbstractRequest.class,
+          request ->
+              CompletableFuture.failedFuture(
+                  new IllegalSaslStateException(
+                      "This listener has no SASL. Check the client's security.protocol.")));
+    }
   }
 
   public <T extends AbstractRequest> void register(

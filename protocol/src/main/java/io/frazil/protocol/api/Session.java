@@ -9,20 +9,31 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** What the requests of one connection share. */
 public final class Session {
-  private final KafkaPrincipal principal;
+  private final String listener;
   private final InetAddress clientAddress;
   private final ScheduledExecutorService eventLoop;
   private final Map<Class<?>, Object> states = new HashMap<>();
+  private volatile KafkaPrincipal principal = KafkaPrincipal.ANONYMOUS;
 
-  public Session(
-      KafkaPrincipal principal, InetAddress clientAddress, ScheduledExecutorService eventLoop) {
-    this.principal = principal;
+  public Session(String listener, InetAddress clientAddress, ScheduledExecutorService eventLoop) {
+    this.listener = listener;
     this.clientAddress = clientAddress;
     this.eventLoop = eventLoop;
   }
 
+  /** The name of the listener that took the connection. */
+  public String listener() {
+    return listener;
+  }
+
+  /** Anonymous on a listener without sign-in. Every request that a handler sees has the same. */
   public KafkaPrincipal principal() {
     return principal;
+  }
+
+  /** For the connection's gate alone. */
+  public void signedInAs(KafkaPrincipal proven) {
+    principal = proven;
   }
 
   public InetAddress clientAddress() {

@@ -4,7 +4,7 @@ package io.frazil.protocol.frame;
 public final class BadFrameException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  BadFrameException(String message) {
+  public BadFrameException(String message) {
     super(message);
   }
 

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * arrive, so announcing a large frame costs nothing.
  */
 public final class FrameReader {
-  /** An API key, a version and a correlation id. */
-  private static final int MIN_FRAME_BYTES = 8;
+  /** Several times the largest tokens in use. */
+  private static final int MAX_SIGN_IN_BYTES = 64 * 1024;
 
   private static final int GROWTH = 4;
   private static final int TLS_HANDSHAKE = 0x1603;
@@ -23,6 +23,7 @@ public final class FrameReader {
 
   private final ByteBufAllocator allocator;
   private final int maxFrameBytes;
+  private boolean signingIn;
   private int size;
   private int sizeBytesRead;
   private @Nullable ByteBuf frame;
@@ -65,6 +66,11 @@ public final class FrameReader {
     return buffer;
   }
 
+  /** While a client has yet to sign in, its frames are small, and may be bare SASL messages. */
+  public void setSigningIn(boolean signingIn) {
+    this.signingIn = signingIn;
+  }
+
   /** Whether a frame has begun to arrive. */
   public boolean isMidFrame() {
     return sizeBytesRead > 0;
@@ -95,7 +101,8 @@ public final class FrameReader {
   }
 
   private void checkSize() {
-    if (size >= MIN_FRAME_BYTES && size <= maxFrameBytes) {
+    int minBytes = signingIn ? 1 : RequestFrame.MIN_BYTES;
+    if (size >= minBytes && size <= (signingIn ? MAX_SIGN_IN_BYTES : maxFrameBytes)) {
       return;
     }
     byte[] start = ByteBuffer.allocate(Integer.BYTES).putInt(size).array();
@@ -104,10 +111,15 @@ public final class FrameReader {
     }
     if (size >>> Short.SIZE == TLS_HANDSHAKE) {
       throw new BadFrameException(
-          "it looks like TLS, and this port is PLAINTEXT; check the client's security.protocol");
+          "it looks like TLS, and this port has none; check the client's security.protocol");
     }
-    if (size < MIN_FRAME_BYTES) {
-      throw new BadFrameException("a frame of %d bytes is no Kafka request".formatted(size));
+    if (size < minBytes) {
+      throw RequestFrame.tooShort(size);
+    }
+    if (signingIn) {
+      throw new BadFrameException(
+          "a request of %d bytes came before sign-in, when the limit is %d"
+              .formatted(size, MAX_SIGN_IN_BYTES));
     }
     throw new BadFrameException(
         "a request of %d bytes is over the limit of %d; send less at once, or raise %s"

@@ -4,8 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.message.ResponseHeaderData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.MessageSizeAccumulator;
 import org.apache.kafka.common.protocol.ObjectSerializationCache;
 import org.apache.kafka.common.record.internal.BaseRecords;
@@ -16,6 +18,9 @@ public final class ReplyFrame {
 
   /** The parts of the whole frame, in order. Those that hold records share the reply's memory. */
   public static List<ByteBuffer> encode(RequestFrame request, ApiMessage reply) {
+    if (request.bare()) {
+      return bare((SaslAuthenticateResponseData) reply);
+    }
     short version = request.body().version();
     short headerVersion = request.body().apiKey().responseHeaderVersion(version);
     var header = new ResponseHeaderData().setCorrelationId(request.correlationId());
@@ -30,6 +35,18 @@ public final class ReplyFrame {
     reply.write(out, cache, version);
     out.endPart();
     return out.parts;
+  }
+
+  /** This form has no room for an error. The client learns of one when its connection closes. */
+  private static List<ByteBuffer> bare(SaslAuthenticateResponseData reply) {
+    byte[] message = reply.authBytes();
+    return reply.errorCode() == Errors.NONE.code()
+        ? List.of(
+            ByteBuffer.allocate(Integer.BYTES + message.length)
+                .putInt(message.length)
+                .put(message)
+                .flip())
+        : List.of();
   }
 
   private static final class Parts extends ByteBufferAccessor {

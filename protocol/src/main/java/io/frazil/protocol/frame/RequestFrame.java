@@ -5,15 +5,36 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.ApiVersionsRequest;
+import org.apache.kafka.common.requests.SaslAuthenticateRequest;
 
-/** A parsed frame. Record batches in the body are slices of the frame, not copies. */
-public record RequestFrame(int correlationId, AbstractRequest body) {
+/**
+ * A parsed frame. Record batches in the body are slices of the frame, not copies.
+ *
+ * @param bare whether it was a SASL message with nothing around it, to be answered in kind
+ */
+public record RequestFrame(int correlationId, AbstractRequest body, boolean bare) {
+  /** An API key, a version and a correlation id. */
+  static final int MIN_BYTES = 8;
+
   /** Room for about 100,000 partitions. */
   static final int MAX_FIELDS = 500_000;
+
+  private RequestFrame(int correlationId, AbstractRequest body) {
+    this(correlationId, body, false);
+  }
+
+  /** Reads one of the frames that follow version 0 of SaslHandshake. */
+  public static RequestFrame bareSasl(ByteBuffer frame) {
+    byte[] message = new byte[frame.remaining()];
+    frame.get(message);
+    var data = new SaslAuthenticateRequestData().setAuthBytes(message);
+    return new RequestFrame(0, new SaslAuthenticateRequest(data, (short) 0), true);
+  }
 
   /**
    * Parses a frame without its size.
@@ -21,6 +42,9 @@ public record RequestFrame(int correlationId, AbstractRequest body) {
    * @throws BadFrameException if it is malformed, or of an API or version that is not served
    */
   public static RequestFrame parse(ByteBuffer frame, Set<ApiKeys> served) {
+    if (frame.remaining() < MIN_BYTES) {
+      throw tooShort(frame.remaining());
+    }
     ApiKeys api = servedApi(frame.getShort(0), served);
     short version = frame.getShort(Short.BYTES);
     if (version < api.oldestVersion() || version > api.latestVersion(false)) {
@@ -44,6 +68,10 @@ public record RequestFrame(int correlationId, AbstractRequest body) {
       throw new BadFrameException(
           "a %s version %d request is malformed: %s".formatted(api.name, version, why), e);
     }
+  }
+
+  static BadFrameException tooShort(int bytes) {
+    return new BadFrameException("a frame of %d bytes is no Kafka request".formatted(bytes));
   }
 
   private static ApiKeys servedApi(short id, Set<ApiKeys> served) {

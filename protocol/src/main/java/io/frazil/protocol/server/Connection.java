@@ -3,23 +3,20 @@ package io.frazil.protocol.server;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.frazil.protocol.ProtocolConfig;
-import io.frazil.protocol.api.Apis;
-import io.frazil.protocol.api.Session;
 import io.frazil.protocol.frame.BadFrameException;
 import io.frazil.protocol.frame.FrameReader;
 import io.frazil.protocol.frame.RequestFrame;
 import io.frazil.protocol.server.ServerMetrics.Fault;
+import io.frazil.protocol.signin.Gate;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +28,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   private final Channel channel;
-  private final Apis apis;
+  private final Gate gate;
   private final RequestMemory memory;
   private final RequestMemory.Account account;
   private final ServerMetrics metrics;
@@ -47,18 +44,16 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   Connection(
       Channel channel,
       ProtocolConfig config,
-      Apis apis,
+      Gate gate,
       RequestMemory memory,
       ServerMetrics metrics) {
     this.channel = channel;
-    this.apis = apis;
+    this.gate = gate;
     this.memory = memory;
     this.metrics = metrics;
     account = memory.open(this::scheduleAdvance);
     frames = new FrameReader(channel.alloc(), config.maxRequestBytes());
-    var peer = (InetSocketAddress) channel.remoteAddress();
-    var session = new Session(KafkaPrincipal.ANONYMOUS, peer.getAddress(), channel.eventLoop());
-    requests = new RequestQueue(apis, session, this::scheduleAdvance);
+    requests = new RequestQueue(gate, this::scheduleAdvance);
     replies = new ReplyWriter(channel, this::scheduleAdvance);
     watchdog = new Watchdog(config.maxIdle());
   }
@@ -76,6 +71,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     }
     boolean growAhead = account.hasRoom();
     while (!ending && input.isReadable()) {
+      frames.setSigningIn(gate.isSigningIn());
       ByteBuf frame = frames.read(input, growAhead);
       if (frame != null) {
         accept(frame);
@@ -118,7 +114,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   /** Takes {@code frame}. */
   private void accept(ByteBuf frame) {
     try {
-      RequestFrame request = RequestFrame.parse(frame.nioBuffer(), apis.served());
+      RequestFrame request = gate.parse(frame.nioBuffer());
       requests.add(new Exchange(frame.retain(), request, nanoTime()));
       watchdog.requestArrived();
     } finally {
@@ -140,6 +136,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   private void advance() {
     advanceScheduled.set(false);
     requests.takeAnswered(this::send);
+    gate.refusal().ifPresent(why -> refuse(Fault.SIGN_IN, why));
     replies.flush();
     requests.startNext(replies.isEmpty());
     account.hold(frames.heldBytes() + requests.heldBytes());
@@ -183,6 +180,13 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   }
 
   private void tick() {
+    if (gate.isSigningIn()) {
+      watchdog.tickSigningIn();
+    }
+    gate.checkRevocation();
+    if (gate.refusal().isPresent()) {
+      advance();
+    }
     boolean awaitingRest = frames.isMidFrame() && channel.config().isAutoRead();
     boolean working = !requests.isEmpty() || frames.isMidFrame();
     watchdog.tick(awaitingRest, !replies.isEmpty(), replies.sentBytes(), working);

@@ -1,11 +1,10 @@
 package io.frazil.protocol.server;
 
 import io.frazil.protocol.api.ApiErrors;
-import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.api.Request;
-import io.frazil.protocol.api.Session;
 import io.frazil.protocol.frame.ReplyFrame;
 import io.frazil.protocol.frame.RequestFrame;
+import io.frazil.protocol.signin.Gate;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -36,8 +35,8 @@ final class Exchange {
     this.arrivalNanos = arrivalNanos;
   }
 
-  void start(Apis apis, Session session, Runnable onAnswer) {
-    answer = apis.handle(new Request<>(request.body(), session, hurried, finished));
+  void start(Gate gate, Runnable onAnswer) {
+    answer = gate.handle(new Request<>(request.body(), gate.session(), hurried, finished));
     var unused = answer.whenComplete((reply, failure) -> onAnswer.run());
   }
 
@@ -53,8 +52,11 @@ final class Exchange {
     return !(request.body() instanceof ProduceRequest produce && produce.acks() == 0);
   }
 
-  /** The frame that answers the request, once it {@link #isAnswered()}. */
+  /** The frame that answers the request, once it {@link #isAnswered()}; none if cancelled. */
   List<ByteBuffer> reply() {
+    if (answer.isCancelled() && api() == ApiKeys.SASL_AUTHENTICATE) {
+      return List.of();
+    }
     try {
       return ReplyFrame.encode(request, answer.join());
     } catch (RuntimeException e) {

@@ -3,6 +3,11 @@ package io.frazil.protocol.server;
 import io.frazil.protocol.Listener;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.api.Apis;
+import io.frazil.protocol.api.Session;
+import io.frazil.protocol.signin.Gate;
+import io.frazil.protocol.signin.SaslMechanisms;
+import io.frazil.protocol.signin.SignInRules;
+import io.frazil.protocol.tls.TlsKeys;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -20,21 +25,28 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The Kafka listener. {@link #bind} takes the port, so that the advertised address is known before
- * the rest of the broker starts; clients that connect wait in the backlog until {@link #serve}.
+ * The Kafka listeners. {@link #bind} takes the ports, so that the advertised addresses are known
+ * before the rest of the broker starts; clients that connect wait in the backlog until {@link
+ * #serve}.
  */
 public final class KafkaServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaServer.class);
@@ -42,14 +54,17 @@ public final class KafkaServer implements AutoCloseable {
   private static final int PAGE_BYTES = 8192;
   private static final int CHUNK_ORDER = 9;
 
+  private record Service(Apis apis, SignInRules rules) {}
+
   private final ProtocolConfig config;
+  private final Optional<TlsKeys> tls;
   private final RequestMemory memory;
   private final ServerMetrics metrics;
   private final EventLoopGroup eventLoops;
-  private final Channel acceptor;
+  private final List<Channel> acceptors = new ArrayList<>();
   private final ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
-  private final CompletableFuture<Apis> apis = new CompletableFuture<>();
-  private final Listener advertised;
+  private final CompletableFuture<Service> service = new CompletableFuture<>();
+  private final List<Listener> advertised = new ArrayList<>();
 
   /**
    * One arena of 4 MiB chunks and no thread caches: buffers are few and large, so it stays small.
@@ -59,8 +74,9 @@ public final class KafkaServer implements AutoCloseable {
 
   private volatile boolean draining;
 
-  private KafkaServer(ProtocolConfig config, MeterRegistry registry) {
+  private KafkaServer(ProtocolConfig config, Optional<TlsKeys> tls, MeterRegistry registry) {
     this.config = config;
+    this.tls = tls;
     memory = new RequestMemory(config.maxQueuedBytes(), config.maxRequestBytes());
     metrics = new ServerMetrics(registry);
     eventLoops =
@@ -68,43 +84,51 @@ public final class KafkaServer implements AutoCloseable {
             config.networkThreads(),
             new DefaultThreadFactory("kafka-network"),
             Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
-    ChannelFuture bound =
-        bootstrap().bind(config.listener().socketAddress()).awaitUninterruptibly();
+    for (int i = 0; i < config.listeners().size(); i++) {
+      Channel acceptor = listen(config.listeners().get(i));
+      acceptors.add(acceptor);
+      int boundPort = ((InetSocketAddress) acceptor.localAddress()).getPort();
+      advertised.add(config.advertised().get(i).boundTo(boundPort));
+    }
+    registerGauges();
+  }
+
+  private Channel listen(Listener listener) {
+    ChannelFuture bound = bootstrap(listener).bind(listener.socketAddress()).awaitUninterruptibly();
     if (!bound.isSuccess()) {
       stopEventLoops();
       throw new UncheckedIOException(
           "Cannot listen on %s: %s. Free that address, or set %s to another."
               .formatted(
-                  config.listener(),
+                  listener,
                   Objects.requireNonNullElse(bound.cause().getMessage(), "the host is unknown"),
                   ProtocolConfig.LISTENERS),
           new IOException(bound.cause()));
     }
-    acceptor = bound.channel();
-    int boundPort = ((InetSocketAddress) acceptor.localAddress()).getPort();
-    Listener configured = config.advertised();
-    advertised = configured.port() == 0 ? new Listener(configured.host(), boundPort) : configured;
-    registerGauges();
+    return bound.channel();
   }
 
   /**
-   * Binds the port.
+   * Binds the ports.
    *
-   * @throws UncheckedIOException if it is taken or the host is not this machine's
+   * @param tls present if a listener uses TLS
+   * @throws UncheckedIOException if one is taken or its host is not this machine's
    */
-  public static KafkaServer bind(ProtocolConfig config, MeterRegistry registry) {
-    return new KafkaServer(config, registry);
+  public static KafkaServer bind(
+      ProtocolConfig config, Optional<TlsKeys> tls, MeterRegistry registry) {
+    return new KafkaServer(config, tls, registry);
   }
 
-  /** The address that clients are told, with the real port in place of 0. */
-  public Listener advertised() {
-    return advertised;
+  /** The addresses that clients are told, with the real ports in place of 0. */
+  public List<Listener> advertised() {
+    return List.copyOf(advertised);
   }
 
   /** Begins to accept connections. */
-  public void serve(Apis handlers) {
-    apis.complete(handlers);
-    acceptor.config().setAutoRead(true);
+  public void serve(Apis apis, SaslMechanisms mechanisms, Clock clock) {
+    var rules = new SignInRules(mechanisms, config.maxSession(), config.failureDelay(), clock);
+    service.complete(new Service(apis, rules));
+    acceptors.forEach(acceptor -> acceptor.config().setAutoRead(true));
   }
 
   /** Stops accepting, answers the requests that have arrived, and closes every connection. */
@@ -114,7 +138,7 @@ public final class KafkaServer implements AutoCloseable {
       return;
     }
     draining = true;
-    acceptor.close().awaitUninterruptibly();
+    acceptors.forEach(acceptor -> acceptor.close().awaitUninterruptibly());
     connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Connection.DRAIN));
     if (!connections.newCloseFuture().awaitUninterruptibly(DRAIN_TIMEOUT.toMillis())) {
       LOG.warn(
@@ -125,7 +149,7 @@ public final class KafkaServer implements AutoCloseable {
     stopEventLoops();
   }
 
-  private ServerBootstrap bootstrap() {
+  private ServerBootstrap bootstrap(Listener listener) {
     return new ServerBootstrap()
         .group(eventLoops)
         .channel(
@@ -142,13 +166,20 @@ public final class KafkaServer implements AutoCloseable {
             new ChannelInitializer<>() {
               @Override
               protected void initChannel(Channel channel) {
-                open(channel);
+                open(listener, channel);
               }
             });
   }
 
-  private void open(Channel channel) {
-    channel.pipeline().addLast(new Connection(channel, config, apis.join(), memory, metrics));
+  private void open(Listener listener, Channel channel) {
+    InetAddress client = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+    var session = new Session(listener.name(), client, channel.eventLoop());
+    var gate = new Gate(listener, session, service.join().apis(), service.join().rules());
+    if (listener.usesTls()) {
+      SslHandler handler = tls.orElseThrow().newHandler(listener, channel.alloc());
+      channel.pipeline().addLast(handler, new TlsHandshake(handler, tls.orElseThrow(), gate));
+    }
+    channel.pipeline().addLast(new Connection(channel, config, gate, memory, metrics));
     connections.add(channel);
     if (draining) {
       channel.pipeline().fireUserEventTriggered(Connection.DRAIN);

@@ -1,7 +1,6 @@
 package io.frazil.protocol.server;
 
-import io.frazil.protocol.api.Apis;
-import io.frazil.protocol.api.Session;
+import io.frazil.protocol.signin.Gate;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Consumer;
@@ -11,17 +10,15 @@ import java.util.function.Consumer;
  * upload. Any other runs alone, so it sees all that came before it. Answers leave in order.
  */
 final class RequestQueue {
-  private final Apis apis;
-  private final Session session;
+  private final Gate gate;
   private final Runnable onAnswer;
   private final Deque<Exchange> waiting = new ArrayDeque<>();
   private final Deque<Exchange> running = new ArrayDeque<>();
   private long heldBytes;
 
   /** {@code onAnswer} is called on any thread. */
-  RequestQueue(Apis apis, Session session, Runnable onAnswer) {
-    this.apis = apis;
-    this.session = session;
+  RequestQueue(Gate gate, Runnable onAnswer) {
+    this.gate = gate;
     this.onAnswer = onAnswer;
   }
 
@@ -55,7 +52,7 @@ final class RequestQueue {
       }
       Exchange exchange = waiting.remove();
       running.add(exchange);
-      exchange.start(apis, session, onAnswer);
+      exchange.start(gate, onAnswer);
     }
   }
 

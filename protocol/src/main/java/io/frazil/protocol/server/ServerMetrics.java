@@ -17,6 +17,7 @@ final class ServerMetrics {
     BAD_FRAME,
     UNACKNOWLEDGED_ERROR,
     STALLED,
+    SIGN_IN,
     OUT_OF_MEMORY,
     INTERNAL_ERROR
   }

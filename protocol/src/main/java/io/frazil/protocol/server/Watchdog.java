@@ -11,7 +11,11 @@ final class Watchdog {
   /** A client's own request timeout is 30 s by default, so by then it has given up as well. */
   static final int STALL_SECONDS = 30;
 
+  /** For TLS and SASL together. */
+  static final int SIGN_IN_SECONDS = 15;
+
   private final long maxIdleSeconds;
+  private int signInSeconds;
   private int requestSeconds;
   private int replySeconds;
   private long idleSeconds;
@@ -26,6 +30,11 @@ final class Watchdog {
     idleSeconds = 0;
   }
 
+  /** Called once a second until the client is in. */
+  void tickSigningIn() {
+    signInSeconds++;
+  }
+
   /** Called once a second. */
   void tick(boolean awaitingRest, boolean replying, long sentBytes, boolean working) {
     if (awaitingRest) {
@@ -37,6 +46,9 @@ final class Watchdog {
   }
 
   Optional<String> stall() {
+    if (signInSeconds > SIGN_IN_SECONDS) {
+      return Optional.of("the client has not signed in after %d s".formatted(SIGN_IN_SECONDS));
+    }
     if (requestSeconds > STALL_SECONDS) {
       return Optional.of("a request is still incomplete after %d s".formatted(STALL_SECONDS));
     }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.api.Apis;
+import io.frazil.protocol.api.Session;
+import io.frazil.protocol.signin.Gate;
+import io.frazil.protocol.signin.SaslMechanisms;
+import io.frazil.protocol.signin.SignInRules;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -12,7 +16,10 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -129,9 +136,14 @@ class ConnectionTest {
     var opened = new EmbeddedChannel();
     opened.freezeTime();
     var metrics = new ServerMetrics(new SimpleMeterRegistry());
+    ProtocolConfig config = ProtocolConfig.from(Map.of());
+    var session = new Session("PLAINTEXT", InetAddress.getLoopbackAddress(), opened.eventLoop());
+    var rules =
+        new SignInRules(SaslMechanisms.NONE, Duration.ZERO, Duration.ZERO, Clock.systemUTC());
+    var gate = new Gate(config.listeners().get(0), session, apis, rules);
     opened
         .pipeline()
-        .addLast(new Connection(opened, ProtocolConfig.from(Map.of()), apis, memory, metrics))
+        .addLast(new Connection(opened, config, gate, memory, metrics))
         .fireChannelActive();
     return opened;
   }

@@ -15,6 +15,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
@@ -39,7 +40,7 @@ class KafkaServerTest {
     for (short version : ApiKeys.API_VERSIONS.allVersions()) {
       assertThat(client.call(hello(), version, ApiVersionsResponseData.class).apiKeys())
           .extracting(api -> (int) api.apiKey(), api -> (int) api.minVersion())
-          .containsExactly(tuple(0, 0), tuple(1, 4), tuple(18, 0));
+          .containsExactly(tuple(0, 0), tuple(1, 4), tuple(17, 0), tuple(18, 0), tuple(36, 0));
     }
   }
 
@@ -171,9 +172,11 @@ class KafkaServerTest {
 
   @Test
   void aTakenPortIsNamed() {
-    int port = scripted.server.advertised().port();
+    int port = scripted.server.advertised().get(0).port();
     assertThatThrownBy(
-            () -> KafkaServer.bind(ScriptedServer.config(port), new SimpleMeterRegistry()))
+            () ->
+                KafkaServer.bind(
+                    ScriptedServer.config(port), Optional.empty(), new SimpleMeterRegistry()))
         .hasMessageContainingAll("127.0.0.1:" + port, "set listeners");
   }
 

@@ -7,14 +7,17 @@ import static org.awaitility.Awaitility.await;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.frame.Batches;
+import io.frazil.protocol.signin.SaslMechanisms;
 import io.frazil.testkit.KafkaSocket;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.ByteBuffer;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -52,7 +55,7 @@ final class ScriptedServer implements AutoCloseable {
   private final List<KafkaSocket> sockets = new ArrayList<>();
 
   ScriptedServer() {
-    server = KafkaServer.bind(config(0), registry);
+    server = KafkaServer.bind(config(0), Optional.empty(), registry);
     var apis = new Apis("cluster", () -> 1);
     apis.register(
         ApiKeys.PRODUCE,
@@ -71,7 +74,7 @@ final class ScriptedServer implements AutoCloseable {
           var ready = request.body().maxWait() > 0 ? request.hurried() : completedFuture(null);
           return ready.thenApply(now -> fetched(request.body().maxBytes())).toCompletableFuture();
         });
-    server.serve(apis);
+    server.serve(apis, SaslMechanisms.NONE, Clock.systemUTC());
   }
 
   static ProtocolConfig config(int port) {
@@ -108,7 +111,7 @@ final class ScriptedServer implements AutoCloseable {
   }
 
   KafkaSocket connect() {
-    var socket = new KafkaSocket(server.advertised().port());
+    var socket = new KafkaSocket(server.advertised().get(0).port());
     sockets.add(socket);
     return socket;
   }

@@ -1,5 +1,6 @@
 package io.frazil.wal.membership;
 
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -8,4 +9,16 @@ import java.util.Optional;
  * @param brokerId small, unique among live members, and kept across restarts where possible
  * @param token never given out again
  */
-public record Member(int brokerId, long token, String host, int port, Optional<String> rack) {}
+public record Member(
+    int brokerId,
+    long token,
+    String host,
+    int port,
+    Optional<String> rack,
+    Map<String, Endpoint> listeners) {
+  /** The member as the clients of one listener see it, or empty if it has no such listener. */
+  public Optional<Member> on(String listener) {
+    return Optional.ofNullable(listeners.get(listener))
+        .map(at -> new Member(brokerId, token, at.host(), at.port(), rack, listeners));
+  }
+}

@@ -2,7 +2,9 @@ package io.frazil.wal.membership;
 
 import io.frazil.wal.db.Database;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jdbi.v3.core.Handle;
 
@@ -20,7 +22,7 @@ final class MemberTable {
     return handle
         .createQuery(
             """
-            SELECT m.broker_id, m.token, a.host, a.port, a.rack, m.session_id, m.heartbeats
+            SELECT m.broker_id, m.token, a.host, a.port, a.rack, a.listeners, m.session_id, m.heartbeats
             FROM members m JOIN broker_addresses a ON a.broker_id = m.broker_id
             ORDER BY m.broker_id
             """)
@@ -32,7 +34,8 @@ final class MemberTable {
                         row.getLong("token"),
                         row.getString("host"),
                         row.getInt("port"),
-                        Optional.ofNullable(row.getString("rack"))),
+                        Optional.ofNullable(row.getString("rack")),
+                        decode(row.getString("listeners"))),
                     row.getString("session_id"),
                     row.getLong("heartbeats")))
         .list();
@@ -45,21 +48,41 @@ final class MemberTable {
     handle
         .createUpdate(
             """
-            INSERT INTO broker_addresses (broker_id, host, port, rack) VALUES (?, ?, ?, ?)
+            INSERT INTO broker_addresses (broker_id, host, port, rack, listeners)
+            VALUES (?, ?, ?, ?, ?)
             ON CONFLICT (broker_id)
-            DO UPDATE SET host = excluded.host, port = excluded.port, rack = excluded.rack
+            DO UPDATE SET host = excluded.host, port = excluded.port, rack = excluded.rack,
+              listeners = excluded.listeners
             """)
         .bind(0, brokerId)
         .bind(1, address.host())
         .bind(2, address.port())
         .bind(3, address.rack().orElse(null))
+        .bind(4, encode(address.listeners()))
         .execute();
     handle.execute(
         "INSERT INTO members (token, broker_id, session_id, heartbeats) VALUES (?, ?, ?, 0)",
         token,
         brokerId,
         database.sessionId());
-    return new Member(brokerId, token, address.host(), address.port(), address.rack());
+    return new Member(
+        brokerId, token, address.host(), address.port(), address.rack(), address.listeners());
+  }
+
+  private static String encode(Map<String, Endpoint> listeners) {
+    return listeners.entrySet().stream()
+        .map(
+            named -> named.getKey() + " " + named.getValue().host() + " " + named.getValue().port())
+        .collect(Collectors.joining("\n"));
+  }
+
+  private static Map<String, Endpoint> decode(String listeners) {
+    return listeners
+        .lines()
+        .map(line -> line.split(" ", -1))
+        .collect(
+            Collectors.toUnmodifiableMap(
+                words -> words[0], words -> new Endpoint(words[1], Integer.parseInt(words[2]))));
   }
 
   /** The id that the address had last, or else the smallest that no member has. */

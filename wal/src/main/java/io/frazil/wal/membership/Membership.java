@@ -71,6 +71,11 @@ public final class Membership implements AutoCloseable {
     return live;
   }
 
+  /** The live members that have a listener of this name, each with its address there. */
+  public List<Member> liveOn(String listener) {
+    return live.stream().flatMap(member -> member.on(listener).stream()).toList();
+  }
+
   /**
    * Keeps the member from being evicted until the transaction ends.
    *

@@ -21,7 +21,8 @@ CREATE TABLE broker_addresses (
   broker_id INTEGER PRIMARY KEY,
   host      TEXT NOT NULL,
   port      INTEGER NOT NULL,
-  rack      TEXT
+  rack      TEXT,
+  listeners TEXT NOT NULL -- A line of "name host port" for each.
 );
 
 -- A broker is a member for exactly as long as its row exists.

@@ -1,22 +1,28 @@
 package io.frazil.broker.http.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.frazil.broker.security.Access;
 import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Guard;
 import io.frazil.broker.settings.HttpListener;
+import io.frazil.catalog.endpoint.RestEndpoint;
+import io.frazil.protocol.tls.TlsKeys;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
+import io.javalin.http.ContentType;
 import io.javalin.http.Context;
+import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.Header;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.URI;
-import java.net.UnknownHostException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
@@ -28,6 +34,9 @@ import org.slf4j.LoggerFactory;
 public final class HttpServer implements AutoCloseable {
   /** Several times a catalog commit that changes a schema of 10,000 columns. */
   private static final int MAX_BODY_BYTES = 4 << 20;
+
+  /** A token that lists many groups outgrows the usual 8 KiB. */
+  private static final int MAX_HEADER_BYTES = 32 << 10;
 
   private static final int MAX_THREADS = 32;
   private static final int MIN_THREADS = 4;
@@ -47,13 +56,21 @@ public final class HttpServer implements AutoCloseable {
    * @throws UncheckedIOException if the port is taken or the host is not this machine's
    */
   public static HttpServer start(
-      HttpListener listener, List<Route> routes, Supplier<Access> access) {
+      HttpListener listener,
+      Optional<TlsKeys> tls,
+      HttpSignIn signIn,
+      List<Route> routes,
+      Supplier<Access> access) {
     Javalin javalin =
         Javalin.create(
             config -> {
               configureServer(config);
+              if (listener.usesTls()) {
+                config.jetty.addConnector(
+                    (server, http) -> Https.connector(server, http, listener, tls.orElseThrow()));
+              }
               config.routes.before(new BrowserGuard(listener));
-              configureRoutes(config, routes, access);
+              configureRoutes(config, signIn, routes, access);
             });
     try {
       javalin.start(listener.host(), listener.port());
@@ -84,6 +101,7 @@ public final class HttpServer implements AutoCloseable {
     var threads = new QueuedThreadPool(MAX_THREADS, MIN_THREADS);
     threads.setName("http");
     config.jetty.threadPool = threads;
+    config.jetty.modifyHttpConfiguration(http -> http.setRequestHeaderSize(MAX_HEADER_BYTES));
     config.http.maxRequestSize = MAX_BODY_BYTES;
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.http.prefer405over404 = true;
@@ -93,34 +111,41 @@ public final class HttpServer implements AutoCloseable {
   }
 
   private static void configureRoutes(
-      JavalinConfig config, List<Route> routes, Supplier<Access> access) {
+      JavalinConfig config, HttpSignIn signIn, List<Route> routes, Supplier<Access> access) {
     config.routes.before(request -> request.header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff"));
     for (Route route : routes) {
       config.routes.addHttpHandler(
           route.method(),
           route.path(),
           request -> {
-            var caller = new Caller(access, KafkaPrincipal.ANONYMOUS, addressOf(request));
+            KafkaPrincipal principal =
+                route.guard().equals(Guard.OPEN)
+                    ? KafkaPrincipal.ANONYMOUS
+                    : signIn.principalOf(request);
+            var caller = new Caller(access, principal, HttpSignIn.client(request));
             route.guard().check(request, caller);
             route.handler().handle(request, caller);
           });
     }
-    config.routes.exception(
-        HttpResponseException.class,
-        (refusal, request) ->
-            request.status(refusal.getStatus()).json(new ApiError("" + refusal.getMessage())));
+    config.routes.exception(HttpResponseException.class, HttpServer::refuse);
     config.routes.exception(
         AuthorizationException.class,
-        (denial, request) ->
-            request.status(HttpStatus.FORBIDDEN).json(new ApiError("" + denial.getMessage())));
+        (denial, request) -> refuse(new ForbiddenResponse("" + denial.getMessage()), request));
     config.routes.exception(Exception.class, HttpServer::reportFailure);
   }
 
-  /**
-   * The socket's peer, as a literal that needs no look-up. Anyone can forge a forwarding header.
-   */
-  private static InetAddress addressOf(Context request) throws UnknownHostException {
-    return InetAddress.getByName(request.req().getRemoteAddr());
+  private static void refuse(HttpResponseException refusal, Context request) {
+    int status = refusal.getStatus();
+    String why = String.valueOf(refusal.getMessage());
+    if (request.path().startsWith("/iceberg/")) {
+      String type = refusal.getClass().getSimpleName();
+      request
+          .status(status)
+          .contentType(ContentType.APPLICATION_JSON)
+          .result(RestEndpoint.Reply.error(status, type, why).json().getBytes(UTF_8));
+    } else {
+      request.status(status).json(new ApiError(why));
+    }
   }
 
   private static void reportFailure(Exception failure, Context request) {

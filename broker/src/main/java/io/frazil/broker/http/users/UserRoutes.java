@@ -1,0 +1,148 @@
+package io.frazil.broker.http.users;
+
+import static io.javalin.http.HandlerType.DELETE;
+import static io.javalin.http.HandlerType.GET;
+import static io.javalin.http.HandlerType.POST;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.frazil.broker.http.server.Route;
+import io.frazil.broker.security.Right;
+import io.frazil.broker.user.User;
+import io.frazil.broker.user.Users;
+import io.javalin.http.BadRequestResponse;
+import io.javalin.http.ConflictResponse;
+import io.javalin.http.Context;
+import io.javalin.http.Header;
+import io.javalin.http.NotFoundResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.common.errors.DuplicateResourceException;
+import org.apache.kafka.common.errors.ResourceNotFoundException;
+import org.apache.kafka.common.errors.UnacceptableCredentialException;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Everything under {@code /api/v1/users}. */
+public final class UserRoutes {
+  public static final String PATH = "/api/v1/users";
+
+  /** Every user. */
+  public record UserList(List<UserInfo> users) {}
+
+  /**
+   * A user, without its secrets.
+   *
+   * @param scram the mechanisms for which it has a password
+   */
+  public record UserInfo(
+      String name, boolean fromSettings, List<String> scram, List<KeyInfo> keys) {}
+
+  /** An API key, without its secret. */
+  public record KeyInfo(String id, long createdMillis) {}
+
+  /** What a command did, and the API key if it made one. */
+  public record Outcome(String message, @Nullable String key) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(UserRoutes.class);
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Supplier<Users> users;
+
+  private UserRoutes(Supplier<Users> users) {
+    this.users = users;
+  }
+
+  public static List<Route> of(Supplier<Users> users) {
+    return new UserRoutes(users).routes();
+  }
+
+  private List<Route> routes() {
+    return List.of(
+        new Route(GET, PATH, Right.DESCRIBE_CLUSTER, (request, unused) -> request.json(list())),
+        new Route(POST, PATH + "/{name}", Right.ALTER_CLUSTER, command(this::add)),
+        new Route(DELETE, PATH + "/{name}", Right.ALTER_CLUSTER, command(this::remove)),
+        new Route(POST, PATH + "/{name}/password", Right.ALTER_CLUSTER, command(this::setPassword)),
+        new Route(POST, PATH + "/{name}/keys", Right.ALTER_CLUSTER, command(this::addKey)),
+        new Route(
+            DELETE, PATH + "/{name}/keys/{id}", Right.ALTER_CLUSTER, command(this::removeKey)));
+  }
+
+  private UserList list() {
+    return new UserList(users.get().list().stream().map(this::describe).toList());
+  }
+
+  private UserInfo describe(User user) {
+    return new UserInfo(
+        user.name(),
+        users.get().isAdministrator(user.name()),
+        user.passwords().keySet().stream().map(ScramMechanism::mechanismName).toList(),
+        user.keys().stream()
+            .map(key -> new KeyInfo(key.id(), key.created().toEpochMilli()))
+            .toList());
+  }
+
+  private Outcome add(Context request) {
+    String name = name(request);
+    if (request.bodyAsBytes().length == 0) {
+      return new Outcome("Added " + name + " with an API key.", users.get().addWithKey(name));
+    }
+    users.get().addWithPassword(name, password(request));
+    return new Outcome("Added " + name + " with a password.", null);
+  }
+
+  private Outcome remove(Context request) {
+    users.get().remove(name(request));
+    return new Outcome("Removed " + name(request) + ".", null);
+  }
+
+  private Outcome setPassword(Context request) {
+    users.get().setPassword(name(request), password(request));
+    return new Outcome("Set the password of " + name(request) + ".", null);
+  }
+
+  private Outcome addKey(Context request) {
+    return new Outcome(
+        "Made an API key for " + name(request) + ".", users.get().addKey(name(request)));
+  }
+
+  private Outcome removeKey(Context request) {
+    String id = request.pathParam("id");
+    users.get().removeKey(name(request), id);
+    return new Outcome("Removed the key %s of %s.".formatted(id, name(request)), null);
+  }
+
+  private static Route.Handler command(Function<Context, Outcome> action) {
+    return (request, caller) -> {
+      try {
+        Outcome outcome = action.apply(request);
+        LOG.info("{} changed a user: {}", caller.principal(), outcome.message());
+        request.header(Header.CACHE_CONTROL, "no-store").json(outcome);
+      } catch (ResourceNotFoundException e) {
+        throw new NotFoundResponse(String.valueOf(e.getMessage()));
+      } catch (DuplicateResourceException e) {
+        throw new ConflictResponse(String.valueOf(e.getMessage()));
+      } catch (UnacceptableCredentialException e) {
+        throw new BadRequestResponse(String.valueOf(e.getMessage()));
+      }
+    };
+  }
+
+  private static String name(Context request) {
+    return request.pathParam("name");
+  }
+
+  private static String password(Context request) {
+    var malformed = new BadRequestResponse("The body must be {\"password\": \"...\"}.");
+    try {
+      return Optional.ofNullable(JSON.readTree(request.bodyAsBytes()).path("password").textValue())
+          .orElseThrow(() -> malformed);
+    } catch (IOException quotesTheBody) {
+      throw malformed;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Managing users over HTTP. */
+package io.frazil.broker.http.users;
