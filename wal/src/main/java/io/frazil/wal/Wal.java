@@ -24,6 +24,7 @@ import io.frazil.wal.topic.Topics;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,6 +36,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Wal implements AutoCloseable {
   private static final int UPLOAD_THREADS = 16;
   private static final int READ_THREADS = 16;
+
+  /** A broker that has the database to itself has only its own background jobs to learn of. */
+  private static final Duration LONE_POLL_INTERVAL = Duration.ofMillis(500);
 
   private final WalConfig config;
   private final Database database;
@@ -149,7 +153,8 @@ public final class Wal implements AutoCloseable {
   public void start() {
     threads.every(Membership.HEARTBEAT_INTERVAL, "heartbeat", membership::runOnce);
     threads.every(ClusterIdentity.CHECK_INTERVAL, "identity", identity::runOnce);
-    threads.every(config.pollInterval(), "poll", this::poll);
+    threads.every(
+        database.isExclusive() ? LONE_POLL_INTERVAL : config.pollInterval(), "poll", this::poll);
     threads.every(ProducerExpiry.INTERVAL, "producer-expiry", producerExpiry::runOnce);
     upkeep.start();
   }

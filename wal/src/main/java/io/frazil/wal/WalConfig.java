@@ -41,7 +41,7 @@ public record WalConfig(
 
   private static final int MIB = 1024 * 1024;
   private static final int S3_PUTS_PER_SECOND = 10;
-  private static final int DIRECTORY_PUTS_PER_SECOND = 50;
+  private static final int DIRECTORY_PUTS_PER_SECOND = 20;
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -71,7 +71,7 @@ public record WalConfig(
                 putsRange::toString),
             Importance.MEDIUM,
             "How many WAL objects a busy broker uploads a second, besides full ones. More lowers"
-                + " produce latency and raises cost. By default 10 on S3, and 50 on a directory,"
+                + " produce latency and raises cost. By default 10 on S3, and 20 on a directory,"
                 + " where it gives way to producers that are waiting for their answers.")
         .define(
             MAX_OBJECT_BYTES,
@@ -109,7 +109,7 @@ public record WalConfig(
             50,
             ConfigDef.Range.atLeast(1),
             Importance.LOW,
-            "How often a broker asks the database for other brokers' commits and topic changes.")
+            "How often a broker asks PostgreSQL for other brokers' commits and topic changes.")
         .define(
             MAX_PARTITIONS,
             ConfigDef.Type.INT,

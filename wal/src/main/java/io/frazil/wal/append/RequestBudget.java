@@ -7,11 +7,16 @@ import java.util.function.LongSupplier;
  * Spaces uploads to a rate, and lets a broker that was idle spend half a second's worth at once.
  */
 final class RequestBudget {
+  private static final int LEAST_REFUND = 4;
+  private static final int MOST_REFUND = 256;
+
   private final LongSupplier nanoTime;
   private final long intervalNanos;
   private final long savingsNanos;
   private long nextAt;
   private long lastArrivalAt;
+  private int nextRefund = LEAST_REFUND;
+  private int freeUploads;
 
   RequestBudget(int perSecond, LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
@@ -21,7 +26,7 @@ final class RequestBudget {
   }
 
   long nanosUntilAllowed() {
-    return Math.max(0, nextAt - nanoTime.getAsLong());
+    return freeUploads > 0 ? 0 : Math.max(0, nextAt - nanoTime.getAsLong());
   }
 
   void noteArrival() {
@@ -29,18 +34,23 @@ final class RequestBudget {
   }
 
   /**
-   * Restores the savings if nothing has arrived for half an interval. The producers are then
-   * waiting for their answers, and making them wait longer would fill no object.
+   * Call it after a wait. If nothing has arrived for half an interval, the producers are waiting
+   * for their answers, and making them wait fills no object. Some uploads are then free: few at
+   * first, since a steady producer also pauses now and then, and more each time in a row that it
+   * happens.
    */
   void refundIfWaitWasIdle() {
-    long now = nanoTime.getAsLong();
-    if (now - lastArrivalAt >= intervalNanos / 2) {
-      nextAt = now - savingsNanos;
+    if (nanoTime.getAsLong() - lastArrivalAt >= intervalNanos / 2) {
+      freeUploads = nextRefund;
+      nextRefund = Math.min(MOST_REFUND, 4 * nextRefund);
+    } else if (freeUploads == 0) {
+      nextRefund = LEAST_REFUND;
     }
   }
 
   /** Counts an upload. One that could not wait leaves no debt beyond a single interval. */
   void spend() {
+    freeUploads = Math.max(0, freeUploads - 1);
     long now = nanoTime.getAsLong();
     long saved = Math.max(0, Math.min(savingsNanos, now - nextAt));
     nextAt = now - saved + intervalNanos;

@@ -74,6 +74,8 @@ final class SqliteEngine implements Engine {
     // A deferred transaction that reads and then writes fails without waiting if it lost a race.
     config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
     config.enforceForeignKeys(true);
+    // Otherwise the driver matches every statement against a pattern and queries after each insert.
+    config.setGetGeneratedKeys(false);
     return connections(config);
   }
 

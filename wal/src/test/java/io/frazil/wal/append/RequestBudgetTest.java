@@ -38,7 +38,31 @@ class RequestBudgetTest {
     assertThat(spendFor(1)).isZero();
 
     budget.refundIfWaitWasIdle();
-    assertThat(spendFor(10)).isEqualTo(5);
+    assertThat(spendFor(10)).isEqualTo(4);
+  }
+
+  @Test
+  void refundsGrowWhileWaitsStayIdleAndShrinkAfterOneThatGathered() {
+    spendFor(10);
+    for (int refund : new int[] {4, 16, 64, 256, 256}) {
+      assertThat(spendAfterIdleWait()).isEqualTo(refund);
+    }
+
+    budget.noteArrival();
+    budget.refundIfWaitWasIdle();
+
+    assertThat(spendAfterIdleWait()).isEqualTo(4);
+  }
+
+  private int spendAfterIdleWait() {
+    budget.noteArrival();
+    now += 50 * MILLISECOND;
+    budget.refundIfWaitWasIdle();
+    int spent = 0;
+    for (; budget.nanosUntilAllowed() == 0; spent++) {
+      budget.spend();
+    }
+    return spent;
   }
 
   @Test
