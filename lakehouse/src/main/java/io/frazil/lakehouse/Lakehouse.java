@@ -86,7 +86,8 @@ public final class Lakehouse implements AutoCloseable {
             wal,
             new RangeStager(wal.database(), log, catalogTables, defaults, clock),
             slots,
-            executor.orElseGet(() -> threads.pool("convert", config.converterThreads() + WIDENING_THREADS)));
+            executor.orElseGet(
+                () -> threads.pool("convert", config.converterThreads() + WIDENING_THREADS)));
     Executor committers = executor.orElseGet(() -> threads.pool("commit", COMMITTER_THREADS));
     compactor = new Compactor(wal, stages, defaults, workers, committers, clock);
     tables = new Tables(wal, log, catalogTables);

@@ -93,12 +93,15 @@ class HeavyTablesTest extends SiteTest {
   }
 
   private static String objectWithKeys(int keys) {
-    return IntStream.range(0, keys).mapToObj(k -> "\"k" + k + "\":1").collect(joining(",", "{", "}"));
+    return IntStream.range(0, keys)
+        .mapToObj(k -> "\"k" + k + "\":1")
+        .collect(joining(",", "{", "}"));
   }
 
   private static List<SimpleRecord> onePerDay(int days, IntFunction<String> value) {
     return IntStream.range(0, days)
-        .mapToObj(n -> new SimpleRecord(Duration.ofDays(n).toMillis(), value.apply(n).getBytes(UTF_8)))
+        .mapToObj(
+            n -> new SimpleRecord(Duration.ofDays(n).toMillis(), value.apply(n).getBytes(UTF_8)))
         .toList();
   }
 }

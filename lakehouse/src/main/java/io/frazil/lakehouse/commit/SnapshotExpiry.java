@@ -1,16 +1,16 @@
 package io.frazil.lakehouse.commit;
 
-import org.apache.iceberg.util.SnapshotUtil;
-import java.util.HashSet;
-import java.util.Set;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.rules.TableRules;
 import java.time.Clock;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Bounds the history of the tables that we created. */
 public final class SnapshotExpiry {

@@ -1,6 +1,5 @@
 package io.frazil.lakehouse.commit;
 
-import io.frazil.lakehouse.parquet.FileLimit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.frazil.lakehouse.ledger.CommitRows;
@@ -8,6 +7,7 @@ import io.frazil.lakehouse.ledger.Ledger;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.StagedFiles;
 import io.frazil.lakehouse.ledger.Tally;
+import io.frazil.lakehouse.parquet.FileLimit;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.progress.Progress;
 import java.time.Clock;

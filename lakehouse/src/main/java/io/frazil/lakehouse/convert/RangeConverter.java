@@ -1,13 +1,13 @@
 package io.frazil.lakehouse.convert;
 
-import java.util.concurrent.Executor;
-import java.util.Set;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.parquet.DataFileWriter;
 import io.frazil.lakehouse.rewrite.ColumnWidener;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.lakehouse.schema.ColumnAddition;
 import io.frazil.lakehouse.schema.SchemaChange;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -34,7 +34,8 @@ public final class RangeConverter {
    * @param ownTable false for a table that the user made, whose types rule
    * @param rewrites runs each widening, which may take minutes, and returns when it is done
    */
-  public Conversion convert(Table table, TableRules rules, boolean ownTable, RecordRange records, Executor rewrites) {
+  public Conversion convert(
+      Table table, TableRules rules, boolean ownTable, RecordRange records, Executor rewrites) {
     var widenings = new Widenings(widener, table, rules.maxWideningBytes());
     for (int passes = 0; passes < MAX_PASSES; passes++) {
       Table pinned = FencedOperations.pin(table);

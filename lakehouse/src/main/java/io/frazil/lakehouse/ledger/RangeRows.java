@@ -1,11 +1,11 @@
 package io.frazil.lakehouse.ledger;
 
-import java.util.Comparator;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.progress.StoredJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.Uuid;

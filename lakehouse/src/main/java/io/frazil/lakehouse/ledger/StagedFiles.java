@@ -1,6 +1,5 @@
 package io.frazil.lakehouse.ledger;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.frazil.lakehouse.convert.Conversion;
 import java.util.List;
 import java.util.Set;
@@ -14,8 +13,8 @@ import org.apache.iceberg.util.JsonUtil;
  * The outcome of converting one range, waiting to be committed.
  *
  * @param conversionId tells this outcome from those of other conversions of the same range
- * @param files each in the JSON form of Iceberg's REST specification, as text, which takes a
- *     tenth of the memory of a tree
+ * @param files each in the JSON form of Iceberg's REST specification, as text, which takes a tenth
+ *     of the memory of a tree
  */
 public record StagedFiles(
     String conversionId, List<String> files, Set<Integer> fieldIds, Tally tally) {
@@ -36,7 +35,10 @@ public record StagedFiles(
 
   public List<DataFile> dataFiles(Table table) {
     return files.stream()
-        .map(json -> JsonUtil.parse(json, file -> (DataFile) ContentFileParser.fromJson(file, table.specs())))
+        .map(
+            json ->
+                JsonUtil.parse(
+                    json, file -> (DataFile) ContentFileParser.fromJson(file, table.specs())))
         .toList();
   }
 }

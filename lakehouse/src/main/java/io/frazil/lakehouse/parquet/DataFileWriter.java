@@ -29,7 +29,8 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  *
  * <p>Each time the buffer fills, it becomes one row group for each partition in it. A partition
- * normally gets one file; when rows are spread widely, files are closed early. Past the {@link FileLimit}, it gives up.
+ * normally gets one file; when rows are spread widely, files are closed early. Past the {@link
+ * FileLimit}, it gives up.
  */
 public final class DataFileWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DataFileWriter.class);

@@ -110,9 +110,7 @@ final class CommitCycle {
 
   private static void retryFailedRanges(Ledger ledger) {
     List<Range> failed =
-        queue(ledger).stream()
-            .filter(range -> range.problem().isPresent())
-            .toList();
+        queue(ledger).stream().filter(range -> range.problem().isPresent()).toList();
     if (!failed.isEmpty()) {
       ledger.write(rows -> failed.forEach(rows.ranges()::convertAgain));
     }

@@ -1,11 +1,11 @@
 package io.frazil.lakehouse.stage;
 
-import org.apache.kafka.common.Uuid;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import org.apache.kafka.common.Uuid;
 
 /** Bounds how many conversions hold column buffers at once, of rows and dead letters together. */
 public final class ConversionSlots {

@@ -1,7 +1,5 @@
 package io.frazil.lakehouse.stage;
 
-import io.frazil.lakehouse.parquet.FileLimit;
-import java.util.concurrent.Executor;
 import io.frazil.lakehouse.commit.CatalogTables;
 import io.frazil.lakehouse.commit.TableProblemException;
 import io.frazil.lakehouse.convert.Conversion;
@@ -13,12 +11,14 @@ import io.frazil.lakehouse.ledger.Problems;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.RangeClaims;
 import io.frazil.lakehouse.ledger.StagedFiles;
+import io.frazil.lakehouse.parquet.FileLimit;
 import io.frazil.lakehouse.plan.TopicLog;
 import io.frazil.lakehouse.rules.TableDefaults;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.wal.db.Database;
 import io.frazil.wal.topic.Topic;
 import java.time.Clock;
+import java.util.concurrent.Executor;
 import org.apache.iceberg.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +48,8 @@ public final class RangeStager {
       Table table = tableOf(range);
       TableRules rules = defaults.rulesOf(topic);
       RecordRange records = log.records(topic.id(), range.from(), range.to());
-      Conversion conversion = converter.convert(table, rules, CatalogTables.isOurs(table), records, rewrites);
+      Conversion conversion =
+          converter.convert(table, rules, CatalogTables.isOurs(table), records, rewrites);
       StagedFiles staged = StagedFiles.of(conversion, table);
       byte[] deadLetters = conversion.deadLetters().toBytes();
       database.useWrite(

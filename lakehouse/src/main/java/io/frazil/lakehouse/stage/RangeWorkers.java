@@ -1,6 +1,5 @@
 package io.frazil.lakehouse.stage;
 
-import java.util.concurrent.RejectedExecutionException;
 import io.frazil.lakehouse.ledger.Problems;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.RangeClaims;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
@@ -57,7 +57,8 @@ public final class RangeWorkers {
       try {
         slots.run(
             () ->
-                stager.stage(topic, claim.range(), rewrite -> slots.stepAside(topic.id(), rewrite)));
+                stager.stage(
+                    topic, claim.range(), rewrite -> slots.stepAside(topic.id(), rewrite)));
       } finally {
         converting.remove(claim.range().id());
         whenDone.accept(topic.id());
@@ -82,7 +83,8 @@ public final class RangeWorkers {
       // that is being rewritten would be stale.
       Optional<Topic> topic = wal.topics().byId(open.topicId());
       if (topic.isPresent() && !aside.contains(open.topicId())) {
-        Optional<Range> range = wal.database().write(handle -> RangeClaims.claim(handle, open, self));
+        Optional<Range> range =
+            wal.database().write(handle -> RangeClaims.claim(handle, open, self));
         if (range.isPresent()) {
           converting.add(open.rangeId());
           lastTurn.put(open.topicId(), ++turn);
