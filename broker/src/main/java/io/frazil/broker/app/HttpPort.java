@@ -99,7 +99,9 @@ final class HttpPort implements AutoCloseable {
                 MonitorRoutes.of(this::whyNotReady, meters),
                 TokenRoute.of(signIn),
                 UserRoutes.of(() -> backend.join().users()),
-                IcebergRoutes.of(() -> backend.join().catalogs().endpoint()),
+                IcebergRoutes.of(
+                    () -> backend.join().catalogs().endpoint(),
+                    () -> backend.join().lakehouse().tables()),
                 TableRoutes.of(() -> backend.join().lakehouse()))
             .flatMap(List::stream)
             .toList();

@@ -3,6 +3,9 @@ package io.frazil.catalog.builtin;
 import static java.util.Objects.requireNonNull;
 
 import io.frazil.catalog.files.TableFileIO;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -18,6 +21,7 @@ import org.apache.iceberg.view.ViewBuilder;
 /** Iceberg's JDBC catalog, held to its warehouse and to names that it can store faithfully. */
 public final class BuiltInCatalog extends JdbcCatalog {
   private final Warehouse warehouse;
+  private final ConnectionSource connections;
 
   private BuiltInCatalog(Warehouse warehouse, ConnectionSource connections) {
     super(
@@ -29,6 +33,7 @@ public final class BuiltInCatalog extends JdbcCatalog {
         properties -> new BorrowedConnections(connections),
         true);
     this.warehouse = warehouse;
+    this.connections = connections;
   }
 
   /** Creates the catalog's SQL tables if they are missing. */
@@ -41,6 +46,23 @@ public final class BuiltInCatalog extends JdbcCatalog {
     var catalog = new BuiltInCatalog(new Warehouse(location), connections);
     catalog.initialize("frazil", merged);
     return catalog;
+  }
+
+  /** Whether the catalog could have chosen this location itself, and no table or view has it. */
+  public boolean isFreshLocation(TableIdentifier table, String location) {
+    return warehouse.uniquePartOf(table, location).filter(unique -> !isInUse(unique)).isPresent();
+  }
+
+  private boolean isInUse(String uniquePart) {
+    try (Connection connection = connections.borrow();
+        PreparedStatement query =
+            connection.prepareStatement(
+                "SELECT 1 FROM iceberg_tables WHERE metadata_location LIKE ?")) {
+      query.setString(1, "%" + uniquePart + "/%");
+      return query.executeQuery().next();
+    } catch (SQLException e) {
+      throw new UncheckedSQLException(e, "Cannot look up a location");
+    }
   }
 
   @Override

@@ -1,9 +1,7 @@
 package io.frazil.catalog.builtin;
 
-import java.util.List;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -19,20 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 record CheckedOperations(TableOperations delegate, TableIdentifier table, Warehouse warehouse)
     implements TableOperations {
-  private static final List<String> LOCATION_PROPERTIES =
-      List.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION);
 
   @Override
   public void commit(@Nullable TableMetadata base, TableMetadata metadata) {
     if (base == null) {
       Names.check(table);
     }
-    warehouse.confine(metadata.location());
-    for (String property : LOCATION_PROPERTIES) {
-      warehouse.confine(metadata.property(property, metadata.location()));
-    }
+    TableFolders.of(metadata).locations().forEach(warehouse::confine);
     try {
-      delegate.commit(base, metadata);
+      delegate.commit(base, base == null ? metadata : TableFolders.keepFormer(base, metadata));
     } catch (NoSuchNamespaceException e) {
       // In the words that REST clients know.
       throw new NoSuchNamespaceException(e, "Namespace does not exist: %s", table.namespace());
@@ -59,7 +52,10 @@ record CheckedOperations(TableOperations delegate, TableIdentifier table, Wareho
 
   @Override
   public FileIO io() {
-    return delegate.io();
+    TableMetadata current = delegate.current();
+    return current == null
+        ? delegate.io()
+        : new ConfinedFileIO(delegate.io(), TableFolders.of(current));
   }
 
   @Override
@@ -74,6 +70,6 @@ record CheckedOperations(TableOperations delegate, TableIdentifier table, Wareho
 
   @Override
   public TableOperations temp(TableMetadata uncommitted) {
-    return delegate.temp(uncommitted);
+    return new CheckedOperations(delegate.temp(uncommitted), table, warehouse);
   }
 }

@@ -6,28 +6,28 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 
 /**
- * Refuses every location outside the warehouse. Clients choose locations in many ways, down to the
- * entries of a manifest, so the check stands where all of them end.
+ * Refuses every location out of bounds. Clients choose locations in many ways, down to the entries
+ * of a manifest, so the check stands where all of them end.
  */
-record ConfinedFileIO(FileIO files, Warehouse warehouse) implements FileIO {
+record ConfinedFileIO(FileIO files, Bounds bounds) implements FileIO {
   @Override
   public InputFile newInputFile(String location) {
-    return files.newInputFile(warehouse.confine(location));
+    return files.newInputFile(bounds.confine(location));
   }
 
   @Override
   public InputFile newInputFile(String location, long length) {
-    return files.newInputFile(warehouse.confine(location), length);
+    return files.newInputFile(bounds.confine(location), length);
   }
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return files.newOutputFile(warehouse.confine(location));
+    return files.newOutputFile(bounds.confine(location));
   }
 
   @Override
   public void deleteFile(String location) {
-    files.deleteFile(warehouse.confine(location));
+    files.deleteFile(bounds.confine(location));
   }
 
   @Override

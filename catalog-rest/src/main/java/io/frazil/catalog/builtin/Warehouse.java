@@ -1,15 +1,17 @@
 package io.frazil.catalog.builtin;
 
 import io.frazil.catalog.localio.LocalFileIO;
-import java.io.Serializable;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.util.LocationUtil;
 
 /** The folder that holds every file of the built-in catalog. */
-record Warehouse(String location) implements Serializable {
+record Warehouse(String location) implements Bounds {
   /** Leaves room for the suffix within the 255 bytes that file systems allow. */
   private static final int MAX_FOLDER_LENGTH = 100;
 
@@ -20,18 +22,34 @@ record Warehouse(String location) implements Serializable {
       Pattern.compile("(?i)(^|[/\\\\]|%2f|%5c)(\\.|%2e){2}($|[/\\\\?#]|%2f|%5c)");
 
   String locationFor(TableIdentifier table, UUID unique) {
+    return stemFor(table) + unique.toString().replace("-", "");
+  }
+
+  private String stemFor(TableIdentifier table) {
     var folders = new StringJoiner("/").add(location);
     for (String level : table.namespace().levels()) {
       folders.add(folderName(level));
     }
-    return folders.add(folderName(table.name())) + "-" + unique.toString().replace("-", "");
+    return folders.add(folderName(table.name())) + "-";
   }
 
-  /** Returns {@code candidate} if it lies inside the warehouse. */
-  String confine(String candidate) {
-    String root = canonical(location) + "/";
+  /** The unique part of {@code candidate}, if {@link #locationFor} could have made it. */
+  Optional<String> uniquePartOf(TableIdentifier table, String candidate) {
+    var form = Pattern.compile(Pattern.quote(canonical(stemFor(table))) + "([0-9a-f]{32})");
+    return Optional.of(form.matcher(canonical(candidate)))
+        .filter(Matcher::matches)
+        .map(match -> match.group(1));
+  }
+
+  static boolean isInside(String folder, String candidate) {
+    String root = LocationUtil.stripTrailingSlash(canonical(folder)) + "/";
     String path = canonical(candidate);
-    if (!path.startsWith(root) || PARENT_SEGMENT.matcher(path.substring(root.length())).find()) {
+    return path.startsWith(root) && !PARENT_SEGMENT.matcher(path.substring(root.length())).find();
+  }
+
+  @Override
+  public String confine(String candidate) {
+    if (!isInside(location, candidate)) {
       throw new ForbiddenException(
           "%s is outside the warehouse. The built-in catalog keeps all files under %s.",
           candidate, location);

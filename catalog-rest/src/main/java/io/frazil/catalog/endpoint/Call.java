@@ -14,6 +14,7 @@ import org.apache.iceberg.rest.RESTUtil;
 /** A request that matched a route, with its parts decoded on demand. */
 record Call(
     BuiltInCatalog catalog,
+    CatalogCaller caller,
     Map<String, String> pathVariables,
     Map<String, String> query,
     String json) {

@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,10 +50,18 @@ public final class RestEndpoint {
     this.catalog = catalog;
   }
 
-  /** Never throws: failures become replies. */
+  /** With every right, as when the catalog stands in for an outside one. */
   public Reply handle(Request request) {
+    return handle(request, new Unrestricted());
+  }
+
+  /** Never throws: failures become replies. */
+  public Reply handle(Request request, CatalogCaller caller) {
     try {
-      return dispatch(request);
+      return dispatch(request, caller);
+    } catch (AuthorizationException e) {
+      return Reply.error(
+          403, ForbiddenException.class.getSimpleName(), String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       int status = ErrorStatus.of(e);
       if (status >= 500) {
@@ -60,17 +71,24 @@ public final class RestEndpoint {
     }
   }
 
-  private Reply dispatch(Request request) {
+  /** Every operation but the one for the configuration, which needs no right. */
+  public static List<Endpoint> endpoints() {
+    return Routes.ALL.stream().map(Route::endpoint).toList();
+  }
+
+  private Reply dispatch(Request request, CatalogCaller caller) {
     if (request.method().equals("GET") && request.path().equals("/v1/config")) {
       // It names no FileIO: each client knows best how it reaches the files.
-      var endpoints = Routes.ALL.stream().map(Route::endpoint).toList();
-      return Reply.of(200, ConfigResponse.builder().withEndpoints(endpoints).build());
+
+      return Reply.of(200, ConfigResponse.builder().withEndpoints(endpoints()).build());
     }
     List<String> segments = List.of(request.path().split("/", -1));
     for (Route route : Routes.ALL) {
       Optional<Map<String, String>> variables = route.match(request.method(), segments);
       if (variables.isPresent()) {
-        var call = new Call(catalog.get(), variables.get(), request.query(), request.body());
+        var call =
+            new Call(catalog.get(), caller, variables.get(), request.query(), request.body());
+        route.guard().accept(call);
         return route
             .handler()
             .apply(call)

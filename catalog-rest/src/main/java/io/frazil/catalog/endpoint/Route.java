@@ -9,15 +9,18 @@ import java.util.function.Function;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.RESTResponse;
 
-/** One operation of the protocol and the code that serves it. */
-record Route(Endpoint endpoint, Function<Call, Optional<RESTResponse>> handler) {
-  static Route answering(Endpoint endpoint, Function<Call, RESTResponse> handler) {
-    return new Route(endpoint, call -> Optional.of(handler.apply(call)));
+/** One operation of the protocol, the guard that refuses it, and the code that serves it. */
+record Route(
+    Endpoint endpoint, Consumer<Call> guard, Function<Call, Optional<RESTResponse>> handler) {
+  static Route answering(
+      Endpoint endpoint, Consumer<Call> guard, Function<Call, RESTResponse> handler) {
+    return new Route(endpoint, guard, call -> Optional.of(handler.apply(call)));
   }
 
-  static Route withoutContent(Endpoint endpoint, Consumer<Call> handler) {
+  static Route withoutContent(Endpoint endpoint, Consumer<Call> guard, Consumer<Call> handler) {
     return new Route(
         endpoint,
+        guard,
         call -> {
           handler.accept(call);
           return Optional.empty();

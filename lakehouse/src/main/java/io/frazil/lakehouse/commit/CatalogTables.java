@@ -68,7 +68,7 @@ public final class CatalogTables {
     Schema schema = SystemColumns.deadLetterSchema();
     Table table =
         find(name).orElseGet(() -> create(name, schema, CREATED_FOR_DEAD_LETTERS, names.table()));
-    if (!table.properties().containsKey(CREATED_FOR_DEAD_LETTERS)) {
+    if (!names.table().equals(table.properties().get(CREATED_FOR_DEAD_LETTERS))) {
       throw new TableProblemException(
           "The table %s exists, and Frazil did not create it for dead letters. Rename or drop it."
               .formatted(name));

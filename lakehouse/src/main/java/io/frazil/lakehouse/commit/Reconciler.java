@@ -40,7 +40,11 @@ public final class Reconciler {
     Table table;
     if (before.tableUuid().isEmpty()) {
       table = tables.rowsTable(before.names(), ledger.topic().name(), rules);
-      ledger.write(rows -> rows.binding().setTableUuid(table.uuid().toString()));
+      ledger.write(
+          rows -> {
+            rows.feed(before.names().table());
+            rows.binding().setTableUuid(table.uuid().toString());
+          });
     } else {
       table =
           tables

@@ -52,6 +52,7 @@ public final class Repositioner {
             rows.commits().clear();
           }
           rows.binding().setPauseReason(Optional.of("`frazil table resume` has not finished."));
+          rows.feed(before.names().table());
           rows.binding().setTableUuid(uuid);
           rows.binding().setProgress(Progress.of(table, before.topicId()));
           rows.binding()

@@ -38,6 +38,7 @@ public final class DeadLetterCommitter {
   public Table deliver(Ledger ledger, List<Debt> owed) {
     Uuid topicId = ledger.topic().id();
     Table table = tables.deadLetterTable(ledger.binding().names());
+    ledger.write(rows -> rows.feed(ledger.binding().names().deadLetters()));
     PartitionOffsets reached =
         Progress.of(table, topicId).map(Progress::offsets).orElse(PartitionOffsets.ZERO);
     List<Debt> debts = oldestThatDoNotOverlap(owed);

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.ledger;
 
+import io.frazil.lakehouse.naming.TableFeeds;
 import io.frazil.lakehouse.naming.TableNames;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.rules.TableRules;
@@ -34,6 +35,11 @@ public final class Rows {
 
   public DeadLetterRows deadLetters() {
     return new DeadLetterRows(handle, topic.id());
+  }
+
+  /** Puts a table of the binding's namespace under the topic's rights, for good. */
+  public void feed(String table) {
+    new TableFeeds(handle).add(binding().get().names().namespace(), table, topic.name());
   }
 
   public TableNames claimNames(TableRules rules) {

@@ -52,6 +52,12 @@ public final class TableControl {
     this.repositioner = repositioner;
   }
 
+  /** Commands that can reach no topic but this one, whatever their name comes to mean. */
+  public TableControl only(String topic) {
+    return new TableControl(
+        wal, tables.only(topic::equals), defaults, log, reconciler, repositioner);
+  }
+
   /** A commit that is already under way may still land. */
   public String pause(String name) {
     return command(

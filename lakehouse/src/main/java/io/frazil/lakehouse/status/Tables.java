@@ -5,6 +5,7 @@ import io.frazil.lakehouse.ledger.Binding;
 import io.frazil.lakehouse.ledger.Binding.Phase;
 import io.frazil.lakehouse.ledger.BindingRow;
 import io.frazil.lakehouse.ledger.Problems;
+import io.frazil.lakehouse.naming.TableFeeds;
 import io.frazil.lakehouse.plan.TopicLog;
 import io.frazil.lakehouse.status.TableStatus.State;
 import io.frazil.wal.Wal;
@@ -25,11 +26,37 @@ public final class Tables {
   private final Wal wal;
   private final TopicLog log;
   private final CatalogTables catalog;
+  private final Predicate<String> visibleTopics;
 
   public Tables(Wal wal, TopicLog log, CatalogTables catalog) {
+    this(wal, log, catalog, topic -> true);
+  }
+
+  private Tables(Wal wal, TopicLog log, CatalogTables catalog, Predicate<String> visibleTopics) {
+    this.visibleTopics = visibleTopics;
     this.wal = wal;
     this.log = log;
     this.catalog = catalog;
+  }
+
+  /** A view in which only the topics with these names exist. */
+  public Tables only(Predicate<String> topics) {
+    return new Tables(wal, log, catalog, topics);
+  }
+
+  /** The topic that {@link #describe} takes {@code name} to mean. */
+  public String topicNamedBy(String name) {
+    return find(name).topic().name();
+  }
+
+  /** The topics whose records, or dead letters, have ever gone to a table of this name. */
+  public List<String> topicsOf(String namespace, String table) {
+    return wal.database().read(handle -> new TableFeeds(handle).topicsOf(namespace, table));
+  }
+
+  /** {@link #topicsOf} for a whole namespace. */
+  public Map<String, List<String>> topicsByTable(String namespace) {
+    return wal.database().read(handle -> new TableFeeds(handle).topicsByTable(namespace));
   }
 
   /** By topic name. Does not ask the catalog. */
@@ -52,7 +79,8 @@ public final class Tables {
     TableDescription.Contents contents = null;
     String catalogError = null;
     try {
-      if (binding.phase() == Phase.ON) {
+      // Until it is accepted, a table of that name may be somebody else's.
+      if (binding.phase() == Phase.ON && binding.tableUuid().isPresent()) {
         contents = catalog.find(binding.table()).map(TableContents::of).orElse(null);
       }
     } catch (RuntimeException e) {
@@ -90,6 +118,7 @@ public final class Tables {
   private List<Entry> entries() {
     Map<Uuid, Binding> bindings = wal.database().read(BindingRow::all);
     return wal.topics().all().stream()
+        .filter(topic -> visibleTopics.test(topic.name()))
         .map(topic -> new Entry(topic, bindings.computeIfAbsent(topic.id(), Binding::ofNewTopic)))
         .filter(entry -> entry.binding().phase() != Phase.DRAINED)
         .toList();

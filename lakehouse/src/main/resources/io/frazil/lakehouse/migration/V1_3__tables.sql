@@ -9,6 +9,14 @@ CREATE TABLE table_names (
   UNIQUE (namespace, claimant)
 );
 
+-- The topics that have written to the table of each name. Rows stay, as the table's rows may.
+CREATE TABLE table_feeds (
+  namespace TEXT NOT NULL,
+  name TEXT NOT NULL,
+  topic TEXT NOT NULL,
+  PRIMARY KEY (namespace, name, topic)
+);
+
 -- Each topic's table, and how far it has come.
 CREATE TABLE table_bindings (
   topic_id TEXT PRIMARY KEY,

@@ -7,9 +7,10 @@ import static io.javalin.http.HandlerType.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.frazil.broker.http.server.Route;
-import io.frazil.broker.security.Right;
+import io.frazil.broker.security.Guard;
 import io.frazil.catalog.endpoint.RestEndpoint;
 import io.frazil.catalog.endpoint.RestEndpoint.Reply;
+import io.frazil.lakehouse.status.Tables;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
@@ -25,18 +26,22 @@ public final class IcebergRoutes {
   private IcebergRoutes() {}
 
   /** The endpoint is empty if the broker uses an outside catalog. */
-  public static List<Route> of(Supplier<Optional<RestEndpoint>> endpoint) {
+  public static List<Route> of(Supplier<Optional<RestEndpoint>> endpoint, Supplier<Tables> tables) {
     Route.Handler handler =
-        (request, unused) -> serve(request, endpoint.get().orElseThrow(IcebergRoutes::notBuiltIn));
+        (request, caller) ->
+            serve(
+                request,
+                endpoint.get().orElseThrow(IcebergRoutes::notBuiltIn),
+                new CatalogRights(caller, tables.get()));
     String everything = PATH + "/*";
     return List.of(
-        new Route(GET, everything, Right.DESCRIBE_CLUSTER, handler),
-        new Route(HEAD, everything, Right.DESCRIBE_CLUSTER, handler),
-        new Route(POST, everything, Right.ALTER_CLUSTER, handler),
-        new Route(DELETE, everything, Right.ALTER_CLUSTER, handler));
+        new Route(GET, everything, Guard.PER_RESOURCE, handler),
+        new Route(HEAD, everything, Guard.PER_RESOURCE, handler),
+        new Route(POST, everything, Guard.PER_RESOURCE, handler),
+        new Route(DELETE, everything, Guard.PER_RESOURCE, handler));
   }
 
-  private static void serve(Context request, RestEndpoint endpoint) {
+  private static void serve(Context request, RestEndpoint endpoint, CatalogRights rights) {
     var query = new HashMap<String, String>();
     request.queryParamMap().forEach((name, values) -> values.forEach(v -> query.put(name, v)));
     Reply reply =
@@ -45,7 +50,8 @@ public final class IcebergRoutes {
                 request.method().name(),
                 request.path().substring(PATH.length()),
                 query,
-                new String(request.bodyAsBytes(), UTF_8)));
+                new String(request.bodyAsBytes(), UTF_8)),
+            rights);
     request
         .status(reply.status())
         .contentType(ContentType.APPLICATION_JSON)

@@ -2,23 +2,33 @@ package io.frazil.broker.http.tables;
 
 import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.READ;
 
 import io.frazil.broker.http.server.Route;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
 import io.frazil.lakehouse.Lakehouse;
 import io.frazil.lakehouse.commit.ResumePoint;
 import io.frazil.lakehouse.status.TableControl;
 import io.frazil.lakehouse.status.TableControlException;
+import io.frazil.lakehouse.status.TableDescription;
 import io.frazil.lakehouse.status.TableStatus;
+import io.frazil.lakehouse.status.Tables;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.ConflictResponse;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import io.javalin.http.NotFoundResponse;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** Everything under {@code /api/v1/tables}. */
 public final class TableRoutes {
@@ -29,6 +39,10 @@ public final class TableRoutes {
 
   /** What a command did. */
   public record Outcome(String message) {}
+
+  private interface Command {
+    String run(TableControl control, String topic, Context request);
+  }
 
   private final Supplier<Lakehouse> lakehouse;
 
@@ -42,38 +56,57 @@ public final class TableRoutes {
 
   private List<Route> routes() {
     return List.of(
-        query("", request -> new TableList(lakehouse.get().tables().list())),
-        query("/{name}", request -> lakehouse.get().tables().describe(name(request))),
-        command("pause", (control, request) -> control.pause(name(request))),
-        command("resume", (control, request) -> control.resume(name(request), from(request))),
-        command("abandon", (control, request) -> control.abandon(name(request))));
+        route(GET, "", (request, caller) -> new TableList(visibleTo(caller).list())),
+        route(GET, "/{name}", this::describe),
+        command("pause", request -> ALTER, (control, topic, request) -> control.pause(topic)),
+        command(
+            "resume",
+            // Like abandon, this gives up records.
+            request -> from(request).equals(Optional.of(ResumePoint.NOW)) ? DELETE : ALTER,
+            (control, topic, request) -> control.resume(topic, from(request))),
+        command("abandon", request -> DELETE, (control, topic, request) -> control.abandon(topic)));
   }
 
-  private static Route query(String path, Function<Context, Object> answer) {
-    return new Route(GET, PATH + path, Right.DESCRIBE_CLUSTER, replying(answer));
+  /** Columns and rescued paths come from the records, so they are for those who may read. */
+  private TableDescription describe(Context request, Caller caller) {
+    String topic = permittedTopic(request, caller, READ);
+    return lakehouse.get().tables().only(topic::equals).describe(topic);
   }
 
-  private Route command(String verb, BiFunction<TableControl, Context, String> action) {
-    return new Route(
+  private Route command(String verb, Function<Context, AclOperation> needs, Command command) {
+    return route(
         POST,
-        PATH + "/{name}/" + verb,
-        Right.ALTER_CLUSTER,
-        replying(request -> new Outcome(action.apply(lakehouse.get().control(), request))));
+        "/{name}/" + verb,
+        (request, caller) -> {
+          String topic = permittedTopic(request, caller, needs.apply(request));
+          return new Outcome(command.run(lakehouse.get().control().only(topic), topic, request));
+        });
   }
 
-  private static Route.Handler replying(Function<Context, Object> answer) {
-    return (request, unused) -> {
-      try {
-        request.json(answer.apply(request));
-      } catch (TableControlException e) {
-        String reason = String.valueOf(e.getMessage());
-        throw e.isUnknownTable() ? new NotFoundResponse(reason) : new ConflictResponse(reason);
-      }
-    };
+  private String permittedTopic(Context request, Caller caller, AclOperation operation) {
+    String topic = visibleTo(caller).topicNamedBy(request.pathParam("name"));
+    caller.require(Right.onTopic(operation, topic));
+    return topic;
   }
 
-  private static String name(Context request) {
-    return request.pathParam("name");
+  private Tables visibleTo(Caller caller) {
+    return lakehouse.get().tables().only(topic -> caller.may(Right.onTopic(DESCRIBE, topic)));
+  }
+
+  private static Route route(
+      HandlerType method, String path, BiFunction<Context, Caller, Object> answer) {
+    return new Route(
+        method,
+        PATH + path,
+        Guard.PER_RESOURCE,
+        (request, caller) -> {
+          try {
+            request.json(answer.apply(request, caller));
+          } catch (TableControlException e) {
+            String reason = String.valueOf(e.getMessage());
+            throw e.isUnknownTable() ? new NotFoundResponse(reason) : new ConflictResponse(reason);
+          }
+        });
   }
 
   private static Optional<ResumePoint> from(Context request) {

@@ -1,0 +1,35 @@
+package io.frazil.lakehouse.naming;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * Which topics have ever fed the table of a name, since its rights follow theirs. A claim is not
+ * enough, or creating a topic would give rights to whichever table already had its name.
+ */
+public record TableFeeds(Handle handle) {
+  /** Call once the table has been accepted for the topic, and before it gets a row. */
+  public void add(String namespace, String table, String topic) {
+    handle.execute(
+        "INSERT INTO table_feeds VALUES (?, ?, ?) ON CONFLICT DO NOTHING", namespace, table, topic);
+  }
+
+  public List<String> topicsOf(String namespace, String table) {
+    return handle
+        .select("SELECT topic FROM table_feeds WHERE namespace = ? AND name = ?", namespace, table)
+        .mapTo(String.class)
+        .list();
+  }
+
+  public Map<String, List<String>> topicsByTable(String namespace) {
+    return handle
+        .select("SELECT name, topic FROM table_feeds WHERE namespace = ?", namespace)
+        .map((row, context) -> Map.entry(row.getString(1), row.getString(2)))
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+  }
+}
