@@ -1,5 +1,6 @@
 package io.frazil.broker.app;
 
+import io.frazil.broker.http.server.Route;
 import io.frazil.broker.kafka.KafkaApis;
 import io.frazil.broker.security.Access;
 import io.frazil.broker.signin.Authenticator;
@@ -114,6 +115,11 @@ public final class Broker implements AutoCloseable {
   /** The HTTP port, with no trailing slash. */
   public URI httpUrl() {
     return httpUrl;
+  }
+
+  /** All that the HTTP port serves. */
+  public List<Route> httpRoutes() {
+    return http.routes();
   }
 
   /** The catalog that holds the tables. Throws while it cannot be reached. */

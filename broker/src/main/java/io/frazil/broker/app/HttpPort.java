@@ -49,6 +49,7 @@ final class HttpPort implements AutoCloseable {
   private final Resources resources = new Resources();
   private final CompletableFuture<Backend> backend = new CompletableFuture<>();
   private final CompletableFuture<URI> url = new CompletableFuture<>();
+  private volatile List<Route> routes = List.of();
   private volatile boolean stopping;
 
   private HttpPort() {}
@@ -69,6 +70,10 @@ final class HttpPort implements AutoCloseable {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
+  }
+
+  List<Route> routes() {
+    return routes;
   }
 
   void serve(Backend parts) {
@@ -94,7 +99,7 @@ final class HttpPort implements AutoCloseable {
             exposure.httpAdmitsAnonymous(),
             exposure.httpTakesSecrets(),
             meters);
-    List<Route> routes =
+    routes =
         Stream.of(
                 MonitorRoutes.of(this::whyNotReady, meters),
                 TokenRoute.of(signIn),

@@ -33,7 +33,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** Requests as tests send them. Each names its topic both ways, so it suits every version. */
-final class Wire {
+public final class Wire {
   static final int PRODUCE = 12;
   static final int FETCH = 12;
 
@@ -45,7 +45,7 @@ final class Wire {
         .toArray(SimpleRecord[]::new);
   }
 
-  static MemoryRecords batch(int count) {
+  public static MemoryRecords batch(int count) {
     return MemoryRecords.withRecords(Compression.NONE, records(count));
   }
 
@@ -62,7 +62,7 @@ final class Wire {
   }
 
   /** The batches go to partitions 0, 1 and so on. */
-  static ProduceRequestData produceRequest(Topic topic, MemoryRecords... batches) {
+  public static ProduceRequestData produceRequest(Topic topic, MemoryRecords... batches) {
     var data = new TopicProduceData().setName(topic.name()).setTopicId(topic.id());
     for (int i = 0; i < batches.length; i++) {
       data.partitionData().add(new PartitionProduceData().setIndex(i).setRecords(batches[i]));
@@ -84,7 +84,7 @@ final class Wire {
   }
 
   /** The offsets are those of partitions 0, 1 and so on. */
-  static FetchRequestData fetchRequest(Topic topic, int partitionMaxBytes, long... offsets) {
+  public static FetchRequestData fetchRequest(Topic topic, int partitionMaxBytes, long... offsets) {
     var data = new FetchTopic().setTopic(topic.name()).setTopicId(topic.id());
     for (int i = 0; i < offsets.length; i++) {
       data.partitions()
@@ -130,7 +130,7 @@ final class Wire {
     return reply.topics().get(0).partitions().get(0);
   }
 
-  static MetadataRequestData metadataRequest(String topic) {
+  public static MetadataRequestData metadataRequest(String topic) {
     return new MetadataRequestData().setTopics(List.of(new MetadataRequestTopic().setName(topic)));
   }
 

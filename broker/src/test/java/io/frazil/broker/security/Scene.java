@@ -1,0 +1,58 @@
+package io.frazil.broker.security;
+
+import io.frazil.wal.topic.Topic;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.View;
+import org.apache.kafka.common.acl.AclOperation;
+
+/** Makes the things that one probe works on. All have the same name, which no other scene has. */
+record Scene(SecuredBroker site, String name) {
+  static final Schema SCHEMA =
+      new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+
+  Topic topic() {
+    return site.createTopic(name, Map.of());
+  }
+
+  Namespace namespace() {
+    var namespace = Namespace.of(name);
+    ((SupportsNamespaces) site.broker.catalog()).createNamespace(namespace);
+    return namespace;
+  }
+
+  /** {@code name.t}, which no topic feeds. */
+  Table table() {
+    return site.broker.catalog().createTable(TableIdentifier.of(namespace(), "t"), SCHEMA);
+  }
+
+  /** {@code name.t}. */
+  View view() {
+    return ((ViewCatalog) site.broker.catalog())
+        .buildView(TableIdentifier.of(namespace(), "t"))
+        .withSchema(SCHEMA)
+        .withDefaultNamespace(Namespace.of(name))
+        .withQuery("trino", "SELECT 1 AS id")
+        .create();
+  }
+
+  /** Returns the user's API key. */
+  String user() {
+    return site.clients.addUser(name);
+  }
+
+  Right onTopic(AclOperation operation) {
+    return Right.onTopic(operation, name);
+  }
+
+  /** On the namespace if {@code table} is empty. */
+  Right onPath(AclOperation operation, String table) {
+    return Right.onTopic(operation, "/" + name + "/" + table);
+  }
+}
