@@ -21,6 +21,9 @@ public final class Uploader {
   private static final long MIN_HEDGE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long MAX_HEDGE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  /** A request that hangs keeps its object alive, while producers send the same records again. */
+  private static final long MAX_OVERDUE_BYTES = 16 << 20;
+
   private final ObjectStore store;
   private final AppendConfig config;
   private final Executor threads;
@@ -28,6 +31,7 @@ public final class Uploader {
   private final Timer uploads;
   private final Counter hedges;
   private final AtomicLong usualNanos = new AtomicLong(2 * MIN_HEDGE_NANOS);
+  private final AtomicLong overdueBytes = new AtomicLong();
 
   public Uploader(
       ObjectStore store,
@@ -50,6 +54,10 @@ public final class Uploader {
   }
 
   CompletableFuture<PackedObject> upload(PackedObject packed) {
+    if (overdueBytes.get() >= MAX_OVERDUE_BYTES) {
+      return CompletableFuture.failedFuture(
+          new KafkaStorageException("The object store has yet to answer earlier uploads."));
+    }
     Upload upload = new Upload(packed);
     upload.send();
     Future<?> timeout =
@@ -73,6 +81,7 @@ public final class Uploader {
     private final PackedObject packed;
     private final CompletableFuture<PackedObject> stored = new CompletableFuture<>();
     private final AtomicInteger requests = new AtomicInteger();
+    private final CompletableFuture<Void> requestsEnded = new CompletableFuture<>();
 
     Upload(PackedObject packed) {
       this.packed = packed;
@@ -80,7 +89,7 @@ public final class Uploader {
 
     void send() {
       requests.incrementAndGet();
-      threads.execute(this::put);
+      threads.execute(this::request);
     }
 
     /**
@@ -92,24 +101,36 @@ public final class Uploader {
       send();
     }
 
-    private void put() {
-      if (stored.isDone()) {
-        return;
-      }
+    private void request() {
+      RuntimeException failure = null;
       try {
-        Timer.Sample sample = Timer.start();
-        store.put(packed.object().key(), packed.bytes());
-        long nanos = Math.min(sample.stop(uploads), MAX_HEDGE_NANOS);
-        usualNanos.updateAndGet(usual -> usual + (nanos - usual) / 16);
-        stored.complete(packed);
+        if (!stored.isDone()) {
+          put();
+        }
       } catch (RuntimeException e) {
+        failure = e;
+      } finally {
         if (requests.decrementAndGet() == 0) {
-          stored.completeExceptionally(e);
+          requestsEnded.complete(null);
+          if (failure != null) {
+            stored.completeExceptionally(failure);
+          }
         }
       }
     }
 
+    private void put() {
+      Timer.Sample sample = Timer.start();
+      store.put(packed.object().key(), packed.bytes());
+      long nanos = Math.min(sample.stop(uploads), MAX_HEDGE_NANOS);
+      usualNanos.updateAndGet(usual -> usual + (nanos - usual) / 16);
+      stored.complete(packed);
+    }
+
     void timeOut() {
+      long bytes = packed.object().sizeBytes();
+      overdueBytes.addAndGet(bytes);
+      var unused = requestsEnded.thenRun(() -> overdueBytes.addAndGet(-bytes));
       stored.completeExceptionally(
           new KafkaStorageException(
               "The object store did not take the batch within %d ms."

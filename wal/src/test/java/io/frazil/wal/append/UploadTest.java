@@ -174,6 +174,24 @@ class UploadTest {
   }
 
   @Test
+  void aStoreThatHangsIsGivenNoMoreObjectsToHoldUntilItAnswers() {
+    open(false, Map.of(WalConfig.COMMIT_DEADLINE, "100"));
+    store.onEachStep(
+        (step, key) -> {
+          uploads.incrementAndGet();
+          gate.pass();
+        });
+    ByteBuffer large = Batches.of("x".repeat(8 << 20));
+    for (int retry = 0; retry < 6; retry++) {
+      assertRetriable(stream.append(partition, large));
+    }
+    assertThat(uploads.get()).isLessThanOrEqualTo(2);
+
+    gate.open();
+    await().ignoreExceptions().until(() -> log.append(partition, Batches.of("a")) == 0);
+  }
+
+  @Test
   void aSlowRemoteUploadIsSentAgainAndCommittedOnce() {
     open(true, Map.of());
     assertThat(LogDriver.get(appendAndHold(Batches.of("a"), false)).baseOffset()).isZero();
