@@ -19,12 +19,13 @@ import org.apache.kafka.common.requests.ProduceRequest;
 
 /** One request on its way to a reply. It owns the request's frame until {@link #release()}. */
 final class Exchange {
-  /** What the objects around a request take, so that tiny requests count too. */
+  /** What the objects around a request, or a batch in one, take. So tiny ones count too. */
   private static final int OVERHEAD_BYTES = 1024;
 
   private final ByteBuf frame;
   private final RequestFrame request;
   private final long arrivalNanos;
+  private final int heldBytes;
   private final CompletableFuture<Void> hurried = new CompletableFuture<>();
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private CompletableFuture<? extends ApiMessage> answer = new CompletableFuture<>();
@@ -33,6 +34,17 @@ final class Exchange {
     this.frame = frame;
     this.request = request;
     this.arrivalNanos = arrivalNanos;
+    heldBytes = frame.capacity() + OVERHEAD_BYTES * Math.max(1, batchesIn(request));
+  }
+
+  private static int batchesIn(RequestFrame request) {
+    int batches = 0;
+    if (request.body() instanceof ProduceRequest produce) {
+      for (var topic : produce.data().topicData()) {
+        batches += topic.partitionData().size();
+      }
+    }
+    return batches;
   }
 
   void start(Gate gate, Runnable onAnswer) {
@@ -98,7 +110,7 @@ final class Exchange {
   }
 
   int heldBytes() {
-    return frame.capacity() + OVERHEAD_BYTES;
+    return heldBytes;
   }
 
   void release() {

@@ -13,6 +13,7 @@ import io.frazil.testkit.KafkaSocket;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -50,6 +51,18 @@ class BackPressureTest {
     for (int i = 0; i < requests; i++) {
       producer.receive(ProduceResponseData.class);
     }
+  }
+
+  @Test
+  void everyPartitionOfAProduceRequestCountsTowardTheBound() throws Exception {
+    var request = produce(1, 70);
+    var topic = request.topicData().iterator().next();
+    topic.setPartitionData(Collections.nCopies(500, topic.partitionData().get(0)));
+    scripted.connect().send(request, PRODUCE_VERSION);
+
+    var answer = scripted.nextProduce();
+    eventually(() -> scripted.gauge("queued.bytes") > 500 * 1024);
+    answer.complete(new ProduceResponseData());
   }
 
   @Test
