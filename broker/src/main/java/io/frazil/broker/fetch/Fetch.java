@@ -65,13 +65,14 @@ final class Fetch {
    * each may wait for the store. What they leave unused goes to the ones after them.
    */
   private void readSome(Iterator<PartitionFetch> rest) {
-    int reserved = memory.reserve(Math.max(0, limits.maxBytes() - bytes));
-    int room = reserved;
+    int wanted = Math.max(0, limits.maxBytes() - bytes);
+    int reserved = memory.reserve(wanted, bytes == 0);
+    int room = Math.min(wanted, reserved);
     int bytesBefore = 0;
     List<PartitionFetch> chosen = new ArrayList<>();
     List<CompletableFuture<Void>> reads = new ArrayList<>();
     // As in Kafka, the first batch of a reply may pass every limit, or a consumer could be stuck.
-    boolean first = bytes == 0;
+    boolean first = bytes == 0 && reserved > 0;
     while (rest.hasNext() && (room > 0 || first)) {
       PartitionFetch partition = rest.next();
       if (partition.hasUnread()) {
@@ -105,7 +106,7 @@ final class Fetch {
   private void afterReading(boolean outOfRoom) {
     reading = false;
     if (expired
-        || outOfRoom
+        || (outOfRoom && bytes > 0)
         || bytes >= limits.minBytes()
         || partitions.stream().anyMatch(PartitionFetch::isFinal)) {
       finish();
@@ -115,8 +116,10 @@ final class Fetch {
       timer = eventLoop.schedule(this::expire, limits.maxWaitMillis(), TimeUnit.MILLISECONDS);
       longPolls.add(ids(), wakeUp);
     }
-    // Growth during the read, or before we listened, woke nobody.
-    if (partitions.stream().anyMatch(PartitionFetch::hasUnread)) {
+    if (outOfRoom) {
+      memory.awaitRoom(wakeUp);
+    } else if (partitions.stream().anyMatch(PartitionFetch::hasUnread)) {
+      // Growth during the read, or before we listened, woke nobody.
       readAll();
     }
   }
@@ -142,6 +145,7 @@ final class Fetch {
     if (timer != null) {
       timer.cancel(false);
       longPolls.remove(ids(), wakeUp);
+      memory.stopWaiting(wakeUp);
     }
   }
 

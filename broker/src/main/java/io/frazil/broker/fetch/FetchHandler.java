@@ -59,6 +59,9 @@ public final class FetchHandler implements AutoCloseable {
     Gauge.builder("frazil.kafka.fetch.bytes", memory::usedBytes)
         .description("Bytes of records on their way to consumers")
         .register(meters);
+    Gauge.builder("frazil.kafka.fetch.waiting", memory::waitingFetches)
+        .description("Fetches waiting for memory that other consumers' replies hold")
+        .register(meters);
   }
 
   public CompletableFuture<FetchResponseData> handle(Request<FetchRequest> request, Caller caller) {

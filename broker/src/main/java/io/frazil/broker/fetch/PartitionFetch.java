@@ -90,7 +90,7 @@ final class PartitionFetch {
 
   private void add(List<ByteBuffer> read, long end) {
     for (ByteBuffer batch : read) {
-      batches.add(batch);
+      batches.add(LogReader.detach(batch));
       bytes += batch.remaining();
       nextOffset = BatchHeader.endOffset(batch, batch.position());
     }

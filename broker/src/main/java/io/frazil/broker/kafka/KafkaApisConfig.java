@@ -35,7 +35,7 @@ public record KafkaApisConfig(NewTopics newTopics, int maxFetchBytes) {
             Range.between(1024, 1 << 30),
             Importance.LOW,
             "The most bytes of records in the reply to one fetch, apart from a first batch that is"
-                + " larger. Replies shrink as all those not yet sent approach four times this.");
+                + " larger. Replies shrink as all those not yet sent approach twice this.");
   }
 
   /** Reads the keys of {@link #definition()} and ignores all others. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 
 /** The log as the compactor reads it: whole topics at a time, record by record. */
@@ -49,23 +50,46 @@ public final class TopicLog {
 
   /** The records from {@code from} up to {@code to}, either of which may fall inside a batch. */
   public RecordRange records(Uuid topicId, PartitionOffsets from, PartitionOffsets to) {
+    int passes = passesFor(topicId, from, to);
     return visitor -> {
       var cursor = new RecordCursor(BatchValidator.MAX_INFLATED_BYTES);
-      for (int p = 0; p < to.partitions(); p++) {
-        if (from.get(p) < to.get(p)) {
-          visit(new PartitionId(topicId, p), from.get(p), to.get(p), cursor, visitor);
+      long[] next = IntStream.range(0, to.partitions()).mapToLong(from::get).toArray();
+      for (int pass = 1; pass <= passes; pass++) {
+        for (int p = 0; p < next.length; p++) {
+          long pause = from.get(p) + (to.get(p) - from.get(p)) * pass / passes;
+          if (next[p] < pause) {
+            next[p] = visit(new PartitionId(topicId, p), next[p], pause, to.get(p), cursor, visitor);
+          }
         }
       }
     };
   }
 
-  private void visit(
-      PartitionId partition, long from, long to, RecordCursor cursor, RecordRange.Visitor visitor) {
-    List<ByteBuffer> batches = await(read(partition, from, to));
+  private int passesFor(Uuid topicId, PartitionOffsets from, PartitionOffsets to) {
+    if (to.partitions() <= 1) {
+      return 1;
+    }
+    return IntStream.range(0, to.partitions())
+        .map(p -> reader.passesFor(new PartitionId(topicId, p), from.get(p), to.get(p)))
+        .max()
+        .orElseThrow();
+  }
+
+  /** Goes through the batches that start before {@code pause}, and returns where they end. */
+  private long visit(
+      PartitionId partition,
+      long from,
+      long pause,
+      long to,
+      RecordCursor cursor,
+      RecordRange.Visitor visitor) {
+    long reached = from;
+    List<ByteBuffer> batches = await(read(partition, from, pause));
     while (!batches.isEmpty()) {
       ByteBuffer last = batches.get(batches.size() - 1);
+      reached = BatchHeader.endOffset(last, last.position());
       // The next stretch downloads while this one is converted.
-      var next = read(partition, BatchHeader.endOffset(last, last.position()), to);
+      var next = read(partition, reached, pause);
       for (ByteBuffer batch : batches) {
         cursor.open(batch);
         while (cursor.next()) {
@@ -76,6 +100,7 @@ public final class TopicLog {
       }
       batches = await(next);
     }
+    return reached;
   }
 
   private CompletableFuture<List<ByteBuffer>> read(PartitionId partition, long from, long to) {

@@ -119,6 +119,25 @@ public final class LogIndex {
     return first(handle, "ORDER BY i.max_timestamp DESC, i.end_offset", partitionKey, offset);
   }
 
+  /** The size of the WAL objects with rows between two offsets, each counted up to {@code cap}. */
+  public static long walObjectBytes(Handle handle, long partitionKey, long from, long to, int cap) {
+    return handle
+        .select(
+            """
+            SELECT COALESCE(SUM(CASE WHEN o.size_bytes < ? THEN o.size_bytes ELSE ? END), 0)
+            FROM log_index i CROSS JOIN log_objects o
+            WHERE o.object_key = i.object_key AND o.tier = 0
+              AND i.partition_key = ? AND i.end_offset > ? AND i.end_offset <= ?
+            """,
+            cap,
+            cap,
+            partitionKey,
+            from,
+            to)
+        .mapTo(long.class)
+        .one();
+  }
+
   private static Optional<IndexRow> first(Handle handle, String rest, Object... values) {
     return handle.select(AFTER + rest + " LIMIT 1", values).map(LogIndex::fromRow).findOne();
   }

@@ -80,6 +80,10 @@ final class DownloadCache<K, V> {
     slots.keySet().stream().filter(stale).toList().forEach(this::remove);
   }
 
+  long capacity() {
+    return capacity;
+  }
+
   synchronized long weight() {
     return weight;
   }

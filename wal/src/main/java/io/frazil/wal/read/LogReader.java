@@ -8,6 +8,7 @@ import io.frazil.wal.topic.Topics;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -118,6 +119,17 @@ public final class LogReader {
     return inBackground(partition, log -> catchUp(log, collector));
   }
 
+  /**
+   * A batch that keeps only its own bytes alive. One that {@link #read} found in memory keeps its
+   * whole object, beyond the bound of the cache, so detach what may be held for long.
+   */
+  public static ByteBuffer detach(ByteBuffer batch) {
+    int start = batch.arrayOffset() + batch.position();
+    return batch.remaining() == batch.array().length
+        ? batch
+        : ByteBuffer.wrap(Arrays.copyOfRange(batch.array(), start, start + batch.remaining()));
+  }
+
   private List<ByteBuffer> catchUp(StoredLog log, BatchCollector collector) {
     try {
       log.collect(collector, sources.tail());
@@ -157,6 +169,17 @@ public final class LogReader {
    */
   public long offsetAfterBytes(PartitionId partition, long from, long bytes) {
     return onStoredLog(partition, log -> new ByteRuler(log).offsetAfterBytes(from, bytes));
+  }
+
+  /**
+   * Into how many parts to cut a stretch that is read along with those of other partitions. Until
+   * they are merged, partitions share objects. A reader that takes one part of each partition in
+   * turn finds those objects cached, where it would otherwise download them for each. Blocks.
+   */
+  public int passesFor(PartitionId partition, long from, long to) {
+    return from >= to || sources.tail().holds(partition, from)
+        ? 1
+        : onStoredLog(partition, log -> log.passesFor(from, to));
   }
 
   private <T> CompletableFuture<T> inBackground(

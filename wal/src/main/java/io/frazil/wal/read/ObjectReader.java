@@ -34,7 +34,7 @@ public final class ObjectReader {
   public static final int READ_AHEAD_WINDOWS = 16;
 
   /** With its last block, a window stays under 1 MiB, which is one region of a small G1 heap. */
-  private static final int WINDOW_BYTES = 768 * 1024;
+  static final int WINDOW_BYTES = 768 * 1024;
 
   private static final int MAX_DOWNLOADING_BYTES = 32 * 1024 * 1024;
   private static final int FOOTER_CACHE_BYTES = 16 * 1024 * 1024;
@@ -76,6 +76,11 @@ public final class ObjectReader {
         .baseUnit("bytes")
         .tag("cache", "catchup")
         .register(meters);
+  }
+
+  /** How much one reader can download and expect to find again, while others read too. */
+  long cacheShare() {
+    return Math.max(1, windows.capacity() / 4);
   }
 
   List<Block> blocksOf(PartitionId partition, IndexRow row) {

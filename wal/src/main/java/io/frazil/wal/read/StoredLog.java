@@ -21,9 +21,19 @@ record StoredLog(
   /** Bounds the work of one read when rows are tiny. */
   private static final int MAX_ROWS = 256;
 
+  private static final int MAX_PASSES = 256;
+
   /** The partition's row, as it is now. */
   PartitionState state() {
     return database.read(handle -> offsets.current(handle, partition));
+  }
+
+  /** As {@link LogReader#passesFor}. */
+  int passesFor(long from, long to) {
+    long downloads =
+        database.read(
+            handle -> LogIndex.walObjectBytes(handle, key, from, to, ObjectReader.WINDOW_BYTES));
+    return (int) Math.min(MAX_PASSES, 1 + downloads / objects.cacheShare());
   }
 
   /** Fills the collector, from the tail where it can and from the store where it must. */
@@ -47,7 +57,7 @@ record StoredLog(
             row,
             collector.nextOffset(),
             block -> true,
-            batch -> collector.offer(batch, StoredLog::copy));
+            batch -> collector.offer(batch, LogReader::detach));
       }
     }
   }
@@ -63,11 +73,6 @@ record StoredLog(
       }
     }
     return rows.stream().filter(row -> row.baseOffset() < collector.endOffset()).toList();
-  }
-
-  /** A slice would keep its whole window alive, beyond the bound of the cache. */
-  private static ByteBuffer copy(ByteBuffer batch) {
-    return ByteBuffer.allocate(batch.remaining()).put(0, batch, 0, batch.remaining());
   }
 
   /**
