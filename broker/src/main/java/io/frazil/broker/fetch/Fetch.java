@@ -90,7 +90,9 @@ final class Fetch {
           int added = chosen.stream().mapToInt(PartitionFetch::bytes).sum() - before;
           bytes += added;
           memory.adjust((long) added - reserved);
-          if (rest.hasNext() && !chosen.isEmpty()) {
+          // Once nothing fits, trying the rest would cost a download for each and add little.
+          boolean full = added == 0 && bytes > 0;
+          if (rest.hasNext() && !chosen.isEmpty() && !full) {
             readSome(rest);
           } else {
             afterReading(rest.hasNext());

@@ -96,6 +96,20 @@ class FetchTest {
   }
 
   @Test
+  void aFullReplyDownloadsNothingForThePartitionsThatAreLeft() {
+    Topic wide = broker.newTopic(20);
+    for (int p = 0; p < wide.partitions(); p++) {
+      var stream = broker.wal.writer().newStream();
+      stream.append(wide.partition(p), batchOfBytes(30_000).buffer()).join();
+    }
+    var downloads = broker.meters.summary("frazil.wal.downloads");
+    long before = downloads.count();
+
+    assertThat(batchCounts(fetchRequest(wide, 1 << 20, new long[20]))).startsWith(1, 1, 1, 0);
+    assertThat(downloads.count() - before).isLessThan(10);
+  }
+
+  @Test
   void aLongPollWaitsForMinBytesOverAllPartitions() {
     KafkaSocket producer = broker.connect();
     client.send(

@@ -58,7 +58,8 @@ public final class TopicLog {
         for (int p = 0; p < next.length; p++) {
           long pause = from.get(p) + (to.get(p) - from.get(p)) * pass / passes;
           if (next[p] < pause) {
-            next[p] = visit(new PartitionId(topicId, p), next[p], pause, to.get(p), cursor, visitor);
+            next[p] =
+                visit(new PartitionId(topicId, p), next[p], pause, to.get(p), cursor, visitor);
           }
         }
       }

@@ -35,7 +35,8 @@ class TopicLogTest {
         Map.of(WalConfig.TAIL_CACHE_BYTES, "0", WalConfig.CATCH_UP_CACHE_BYTES, "500000");
     var address = new BrokerAddress("127.0.0.1", 1, Optional.empty());
     try (Wal wal =
-        Wal.open(WalConfig.from(settings, dataDir), address, List.of(), Clock.systemUTC(), meters)) {
+        Wal.open(
+            WalConfig.from(settings, dataDir), address, List.of(), Clock.systemUTC(), meters)) {
       Topic topic = wal.topics().create("events", PARTITIONS, Map.of());
       appendTwoRecordBatches(wal, topic);
       long end = 2L * BATCHES - 1;

@@ -2,6 +2,7 @@ package io.frazil.wal.read;
 
 import io.frazil.wal.db.Database;
 import io.frazil.wal.format.Block;
+import io.frazil.wal.format.ObjectKind;
 import io.frazil.wal.index.IndexRow;
 import io.frazil.wal.index.LogIndex;
 import io.frazil.wal.topic.PartitionId;
@@ -39,7 +40,9 @@ record StoredLog(
   /** Fills the collector, from the tail where it can and from the store where it must. */
   void collect(BatchCollector collector, TailCache tail) {
     List<IndexRow> rows = rowsFor(collector);
-    for (int i = 0; i < rows.size(); i++) {
+    // It stops while its WAL objects are still cached, as reads of other partitions want them too.
+    long downloads = 0;
+    for (int i = 0; i < rows.size() && downloads < objects.cacheShare(); i++) {
       IndexRow row = rows.get(i);
       if (collector.wantsMore()) {
         tail.collect(partition, collector);
@@ -58,6 +61,9 @@ record StoredLog(
             collector.nextOffset(),
             block -> true,
             batch -> collector.offer(batch, LogReader::detach));
+        if (row.object().kind() == ObjectKind.WAL) {
+          downloads += Math.min(row.object().sizeBytes(), ObjectReader.WINDOW_BYTES);
+        }
       }
     }
   }

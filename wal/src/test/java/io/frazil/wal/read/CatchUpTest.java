@@ -135,6 +135,14 @@ class CatchUpTest {
   }
 
   @Test
+  void aReadStopsBeforeItEvictsTheObjectsThatOtherPartitionsShare() {
+    open(0, MIB);
+    appendPadded(20, 100_000);
+
+    assertThat(log.read(partition, 0, 4 * MIB)).hasSize(3);
+  }
+
+  @Test
   void aSegmentIsReadAheadInWindowsAndEachOnlyOnce() {
     open(0, 32 * MIB);
     appendPadded(24, 200_000);
