@@ -45,16 +45,17 @@ public final class DeadLetterCommitter {
     List<DataFile> files = new ArrayList<>();
     for (Debt debt : debts) {
       DeadLetters letters = ledger.read(rows -> rows.deadLetters().letters(debt));
-      RecordRange records = log.records(topicId, debt.from(), debt.to());
-      slots.run(
-          () -> {
-            // Behind the progress, after a crash or a rewind, some may be in the table already.
-            RecordRange undelivered =
-                DeliveredLetters.between(table, debt.from(), debt.to().min(reached))
-                    .leaveOutOf(records);
-            files.addAll(
-                new DeadLetterConverter().convert(table, letters, undelivered, debt.failedAt()));
-          });
+      files.addAll(
+          slots.run(
+              topicId,
+              log.records(topicId, debt.from(), debt.to()),
+              (records, rewrites) -> {
+                // Behind the progress, after a crash or a rewind, some may be in the table already.
+                RecordRange undelivered =
+                    DeliveredLetters.between(table, debt.from(), debt.to().min(reached))
+                        .leaveOutOf(records);
+                return new DeadLetterConverter().convert(table, letters, undelivered, debt.failedAt());
+              }));
     }
     if (!files.isEmpty()) {
       PartitionOffsets to = debts.get(debts.size() - 1).to().max(reached);

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.stage;
 
+import java.util.concurrent.CancellationException;
 import io.frazil.lakehouse.commit.CatalogTables;
 import io.frazil.lakehouse.commit.TableProblemException;
 import io.frazil.lakehouse.convert.Conversion;
@@ -43,19 +44,24 @@ public final class RangeStager {
     this.clock = clock;
   }
 
-  void stage(Topic topic, Range range, Executor rewrites) {
+  void stage(Topic topic, Range range, ConversionSlots slots) {
     try {
       Table table = tableOf(range);
       TableRules rules = defaults.rulesOf(topic);
-      RecordRange records = log.records(topic.id(), range.from(), range.to());
+      boolean ours = CatalogTables.isOurs(table);
       Conversion conversion =
-          converter.convert(table, rules, CatalogTables.isOurs(table), records, rewrites);
+          slots.run(
+              topic.id(),
+              log.records(topic.id(), range.from(), range.to()),
+              (records, rewrites) -> converter.convert(table, rules, ours, records, rewrites));
       StagedFiles staged = StagedFiles.of(conversion, table);
       byte[] deadLetters = conversion.deadLetters().toBytes();
       database.useWrite(
           handle -> RangeClaims.stage(handle, range, staged, deadLetters, clock.instant()));
     } catch (FileLimit.ExceededException e) {
       database.useWrite(handle -> RangeClaims.fail(handle, range, Range.TOO_MANY_FILES));
+    } catch (CancellationException stopping) {
+      throw stopping;
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       LOG.debug("Cannot convert {}", range, e);
       database.useWrite(handle -> RangeClaims.fail(handle, range, Problems.describe(e)));

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.stage;
 
+import java.util.concurrent.CancellationException;
 import io.frazil.lakehouse.ledger.Problems;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.RangeClaims;
@@ -55,17 +56,14 @@ public final class RangeWorkers {
     Topic topic = claim.topic();
     try {
       try {
-        slots.run(
-            () ->
-                stager.stage(
-                    topic, claim.range(), rewrite -> slots.stepAside(topic.id(), rewrite)));
+        stager.stage(topic, claim.range(), slots);
       } finally {
         converting.remove(claim.range().id());
         whenDone.accept(topic.id());
       }
       // Waiting for the scheduler would allow each slot only one range per tick.
       runOnce(whenDone);
-    } catch (RejectedExecutionException e) {
+    } catch (CancellationException | RejectedExecutionException e) {
       LOG.debug("The broker is stopping", e);
     } catch (RuntimeException e) {
       LOG.warn("A range will be converted again: {}", Problems.describe(e));

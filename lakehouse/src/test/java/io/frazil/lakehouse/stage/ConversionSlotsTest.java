@@ -1,0 +1,55 @@
+package io.frazil.lakehouse.stage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.frazil.lakehouse.convert.RecordRange;
+import io.frazil.wal.batch.BatchValidator;
+import io.frazil.wal.batch.RecordCursor;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConversionSlotsTest {
+  private final ConversionSlots slots = new ConversionSlots(2);
+
+  @ParameterizedTest
+  @CsvSource({"1000000, TERMINATED", "5000000, WAITING"})
+  void aLargeRecordTakesTheRoomOfTwoConversions(int bytes, Thread.State expected) throws InterruptedException {
+    Thread other = new Thread(() -> slots.run(Uuid.ONE_UUID, visitor -> {}, (records, rewrites) -> 0));
+    other.setDaemon(true);
+
+    Thread.State meanwhile =
+        slots.run(
+            Uuid.ZERO_UUID,
+            oneRecordOf(bytes),
+            (records, rewrites) -> {
+              records.forEach((partition, record) -> other.start());
+              return stateAtRest(other);
+            });
+    other.join();
+
+    assertThat(meanwhile).isEqualTo(expected);
+  }
+
+  private static Thread.State stateAtRest(Thread thread) {
+    Thread.State state;
+    do {
+      state = thread.getState();
+    } while (state != Thread.State.WAITING && state != Thread.State.TERMINATED);
+    return state;
+  }
+
+  private static RecordRange oneRecordOf(int bytes) {
+    MemoryRecords batch = MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(new byte[bytes]));
+    return visitor -> {
+      var cursor = new RecordCursor(BatchValidator.MAX_INFLATED_BYTES);
+      cursor.open(batch.buffer());
+      while (cursor.next()) {
+        visitor.visit(0, cursor);
+      }
+    };
+  }
+}
