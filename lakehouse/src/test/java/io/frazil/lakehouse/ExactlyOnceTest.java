@@ -129,6 +129,25 @@ class ExactlyOnceTest extends SiteTest {
   }
 
   @Test
+  void aLateCommitThatEndsInsideANewerRangeStopsNothing() {
+    Node node = site.start(1);
+    node.commit("t", numbered(1));
+    site.catalogProxy.injectOnce(HOLD, Site.TABLE_UPDATE);
+    node.send("t", numbered(2));
+    node.runUntil(() -> !site.catalogProxy.failedRequests().isEmpty());
+    node.set("t", "table.enable", "false");
+    node.step();
+    node.send("t", numbered(3));
+    node.set("t", "table.enable", "true");
+    node.step();
+
+    site.catalogProxy.deliverHeld();
+    node.run();
+
+    assertRows("t", 1, 2, 3);
+  }
+
+  @Test
   void aCommitThatOvertakesItsRetryCountsOnce() {
     Node node = site.start(1);
     node.commit("t", numbered(1));

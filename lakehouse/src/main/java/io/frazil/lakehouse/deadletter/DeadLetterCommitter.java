@@ -54,7 +54,8 @@ public final class DeadLetterCommitter {
                 RecordRange undelivered =
                     DeliveredLetters.between(table, debt.from(), debt.to().min(reached))
                         .leaveOutOf(records);
-                return new DeadLetterConverter().convert(table, letters, undelivered, debt.failedAt());
+                return new DeadLetterConverter()
+                    .convert(table, letters, undelivered, debt.failedAt());
               }));
     }
     if (!files.isEmpty()) {

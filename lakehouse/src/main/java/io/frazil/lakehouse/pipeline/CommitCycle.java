@@ -59,6 +59,8 @@ final class CommitCycle {
     }
     boolean cutting = isTimeToCut(now) || (cut.isEmpty() && ledger.topic().deleted());
     plannedEnd = planner.plan(ledger, end, cutting);
+    // A late commit that ends inside a range empties the queue, and nothing then leads to the cut.
+    cut = cut.filter(plannedEnd::reaches);
     if (cutting && !ledger.binding().position().reaches(plannedEnd)) {
       cut = Optional.of(plannedEnd);
       nextCutAt = now.plus(rules.commitInterval());

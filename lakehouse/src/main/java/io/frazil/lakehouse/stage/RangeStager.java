@@ -1,11 +1,9 @@
 package io.frazil.lakehouse.stage;
 
-import java.util.concurrent.CancellationException;
 import io.frazil.lakehouse.commit.CatalogTables;
 import io.frazil.lakehouse.commit.TableProblemException;
 import io.frazil.lakehouse.convert.Conversion;
 import io.frazil.lakehouse.convert.RangeConverter;
-import io.frazil.lakehouse.convert.RecordRange;
 import io.frazil.lakehouse.ledger.Binding;
 import io.frazil.lakehouse.ledger.BindingRow;
 import io.frazil.lakehouse.ledger.Problems;
@@ -19,7 +17,7 @@ import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.wal.db.Database;
 import io.frazil.wal.topic.Topic;
 import java.time.Clock;
-import java.util.concurrent.Executor;
+import java.util.concurrent.CancellationException;
 import org.apache.iceberg.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,5 @@
 package io.frazil.lakehouse.stage;
 
-import java.util.concurrent.CancellationException;
 import io.frazil.lakehouse.ledger.Problems;
 import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.ledger.RangeClaims;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;

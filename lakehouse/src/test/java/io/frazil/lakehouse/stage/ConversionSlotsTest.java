@@ -17,8 +17,10 @@ class ConversionSlotsTest {
 
   @ParameterizedTest
   @CsvSource({"1000000, TERMINATED", "5000000, WAITING"})
-  void aLargeRecordTakesTheRoomOfTwoConversions(int bytes, Thread.State expected) throws InterruptedException {
-    Thread other = new Thread(() -> slots.run(Uuid.ONE_UUID, visitor -> {}, (records, rewrites) -> 0));
+  void aLargeRecordTakesTheRoomOfTwoConversions(int bytes, Thread.State expected)
+      throws InterruptedException {
+    Thread other =
+        new Thread(() -> slots.run(Uuid.ONE_UUID, visitor -> {}, (records, rewrites) -> 0));
     other.setDaemon(true);
 
     Thread.State meanwhile =
@@ -43,7 +45,8 @@ class ConversionSlotsTest {
   }
 
   private static RecordRange oneRecordOf(int bytes) {
-    MemoryRecords batch = MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(new byte[bytes]));
+    MemoryRecords batch =
+        MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(new byte[bytes]));
     return visitor -> {
       var cursor = new RecordCursor(BatchValidator.MAX_INFLATED_BYTES);
       cursor.open(batch.buffer());
