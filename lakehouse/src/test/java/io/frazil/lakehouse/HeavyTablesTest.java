@@ -75,13 +75,14 @@ class HeavyTablesTest extends SiteTest {
   }
 
   @Test
-  void recordsOfMillionsOfValuesAreDeadLetters() {
+  void recordsTooLargeForARowAreDeadLetters() {
     Node node = site.start(1);
     node.commit("t", "{\"n\":1,\"l\":[0]}");
 
     node.send("t", "{\"n\":2,\"l\":[" + "0,".repeat(520_000) + "0]}");
     node.send("t", "{\"n\":3,\"l\":[" + "0,".repeat(1_000_000) + "0]}");
     node.send("t", "{\"n\":4" + ",\"n\":4".repeat(300_000) + "}");
+    node.send("t", "{\"n\":5,\"s\":\"" + "x".repeat(16 << 20) + "\"}");
     node.run();
 
     assertRows("t", 1, 2);
@@ -89,7 +90,8 @@ class HeavyTablesTest extends SiteTest {
         .map(String::valueOf)
         .satisfiesExactly(
             error -> assertThat(error).contains("more than 1000000 elements"),
-            error -> assertThat(error).contains("More than 200000 values"));
+            error -> assertThat(error).contains("More than 200000 values"),
+            error -> assertThat(error).contains("at most 16777216 are read"));
   }
 
   private static String objectWithKeys(int keys) {

@@ -20,6 +20,9 @@ public final class JsonDecoder implements ValueDecoder {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
   private static final int MAX_PATH_CHARS_IN_ERROR = 200;
 
+  /** A string with escapes takes over ten times its size on its way to a file. */
+  private static final int MAX_VALUE_BYTES = 16 << 20;
+
   /** Where Jackson's messages turn to its own settings and positions. */
   private static final Pattern JACKSON_ADVICE =
       Pattern.compile("(?s)(: enable `|: maybe a | \\((start marker|for \\w+ starting)).*");
@@ -54,6 +57,11 @@ public final class JsonDecoder implements ValueDecoder {
 
   @Override
   public void decode(byte[] bytes, int start, int length) throws UndecodableException {
+    if (length > MAX_VALUE_BYTES) {
+      throw new UndecodableException(
+          "The JSON value has %d bytes, and at most %d are read. Split it into several records."
+              .formatted(length, MAX_VALUE_BYTES));
+    }
     int end = start + length;
     // Checked at once, so that strings and rescued values can be copied as they are.
     int endOfText = Utf8.endOfText(bytes, start, end);
