@@ -63,6 +63,12 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Kafka's Java client needs it for OAUTHBEARER. -->
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Iceberg's REST compatibility kit, and the suites that it extends. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>

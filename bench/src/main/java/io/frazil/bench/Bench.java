@@ -67,6 +67,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--steady-seconds", description = "How long freshness is timed.")
   private int steadySeconds = 60;
 
+  @Option(names = "--tls", description = "Run Frazil with TLS and SCRAM.")
+  private boolean tls;
+
   @Option(names = "--producer-set", paramLabel = "KEY=VALUE", description = "A producer setting.")
   private Map<String, String> producerSettings = new LinkedHashMap<>();
 
@@ -96,7 +99,7 @@ public final class Bench implements Callable<Integer> {
     Tuning peer = new Tuning(peerSettings, peerJvmOptions);
     Map<String, Cost> costs = new LinkedHashMap<>();
     if (parts.contains(Part.FRAZIL)) {
-      costs.put("Frazil", cost(Part.FRAZIL, directory -> new Frazil(directory, frazil)));
+      costs.put("Frazil", cost(Part.FRAZIL, directory -> new Frazil(directory, frazil, tls)));
     }
     if (parts.contains(Part.PEER)) {
       costs.put(
@@ -137,7 +140,7 @@ public final class Bench implements Callable<Integer> {
             steadyRecordsPerSecond,
             Duration.ofSeconds(steadySeconds));
     try (Workplace workplace = Workplace.of(Part.FRESHNESS);
-        Frazil system = new Frazil(workplace.directory(), tuning)) {
+        Frazil system = new Frazil(workplace.directory(), tuning, tls)) {
       return Report.freshness(system.timeUntilReady(), experiment.run(system));
     }
   }

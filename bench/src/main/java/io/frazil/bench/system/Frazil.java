@@ -4,22 +4,31 @@ import io.frazil.testkit.ChildProcess;
 import io.frazil.testkit.FrazilProcess;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.catalog.Catalog;
 
 /** The packaged distribution at its defaults: a directory, SQLite and the built-in catalog. */
 public final class Frazil implements SystemUnderTest {
+  private final Secured secured;
   private final FrazilProcess broker;
   private final Duration timeUntilReady;
   private final Catalog catalog;
 
-  public Frazil(Path directory, Tuning tuning) {
-    broker = FrazilProcess.launch(directory, tuning.settings(), tuning.jvmOptions());
+  /** With {@code tls}, Kafka clients come in by SASL_SSL and SCRAM. */
+  public Frazil(Path directory, Tuning tuning, boolean tls) {
+    secured = tls ? Secured.in(directory) : Secured.NOT;
+    broker =
+        FrazilProcess.launch(
+            directory, merged(secured.broker(), tuning.settings()), tuning.jvmOptions());
     long launched = System.nanoTime();
     broker.awaitReady();
     timeUntilReady = Duration.ofNanos(System.nanoTime() - launched);
-    catalog = CatalogClients.open(Map.of("type", "rest", "uri", broker.catalogUrl().toString()));
+    catalog =
+        CatalogClients.open(
+            merged(
+                secured.catalog(), Map.of("type", "rest", "uri", broker.catalogUrl().toString())));
   }
 
   public Duration timeUntilReady() {
@@ -28,7 +37,7 @@ public final class Frazil implements SystemUnderTest {
 
   @Override
   public Map<String, String> connection() {
-    return Map.of("bootstrap.servers", broker.bootstrapServers());
+    return merged(secured.kafka(), Map.of("bootstrap.servers", broker.bootstrapServers()));
   }
 
   @Override
@@ -49,5 +58,11 @@ public final class Frazil implements SystemUnderTest {
   @Override
   public void close() {
     broker.process().stop();
+  }
+
+  private static Map<String, String> merged(Map<String, String> base, Map<String, String> more) {
+    var all = new HashMap<>(base);
+    all.putAll(more);
+    return all;
   }
 }

@@ -78,6 +78,7 @@ public final class Broker implements AutoCloseable {
         resources.add(new Lakehouse(config.lakehouse(), wal, catalogs::catalog, clock, meters));
     var random = new SecureRandom();
     var users = new Users(wal.database(), config.signIn().administrator(), clock, random);
+    warnIfNobodyCanSignIn(users);
     var authenticator = new Authenticator(config.signIn(), users, clock, random);
     BackgroundThreads threads = resources.add(new BackgroundThreads("security"));
     threads.every(Users.POLL_INTERVAL, "users", users::runOnce);
@@ -90,6 +91,12 @@ public final class Broker implements AutoCloseable {
     lakehouse.start();
     kafka.serve(apis.apis(), authenticator.sasl(threads), clock);
     http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse, users, authenticator));
+  }
+
+  private void warnIfNobodyCanSignIn(Users users) {
+    if (config.exposure().needsUsers() && users.list().isEmpty()) {
+      LOG.warn("Nobody can sign in. Set FRAZIL_ADMIN_PASSWORD to make the first administrator.");
+    }
   }
 
   private static BrokerAddress addressOf(List<Listener> advertised, Optional<String> rack) {

@@ -19,10 +19,13 @@ public record Exposure(
     ProcessConfig process, List<Listener> listeners, Optional<TlsConfig> tls, SignInConfig signIn) {
   /** Whether any Kafka listener can tell one client from another. */
   boolean identifiesClients() {
-    boolean takesCertificates =
-        tls.filter(keys -> keys.clientAuth() != SslClientAuth.NONE).isPresent();
     return listeners.stream()
-        .anyMatch(listener -> listener.usesSasl() || (listener.usesTls() && takesCertificates));
+        .anyMatch(listener -> listener.usesSasl() || (listener.usesTls() && takesCertificates()));
+  }
+
+  /** Whether passwords and keys are the only way in. */
+  boolean needsUsers() {
+    return !httpAdmitsAnonymous() && signIn.jwt().isEmpty() && !takesCertificates();
   }
 
   /** Unless it was asked for, HTTP is no way around a Kafka listener's sign-in. */
@@ -82,6 +85,10 @@ public record Exposure(
           "On %s=%s, passwords and tokens would cross the network unencrypted. Use SASL_SSL, keep only SCRAM in %s, or set %s=true if TLS ends at a load balancer."
               .formatted(key, listener, SignInConfig.MECHANISMS, ProcessConfig.ALLOW_CLEARTEXT));
     }
+  }
+
+  private boolean takesCertificates() {
+    return tls.filter(keys -> keys.clientAuth() != SslClientAuth.NONE).isPresent();
   }
 
   private boolean demandsSignIn(Listener listener) {

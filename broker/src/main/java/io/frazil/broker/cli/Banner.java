@@ -3,8 +3,11 @@ package io.frazil.broker.cli;
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.BrokerConfig;
 import io.frazil.broker.http.iceberg.IcebergRoutes;
+import io.frazil.protocol.Listener;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** Tells the user where to connect. */
 final class Banner {
@@ -17,7 +20,11 @@ final class Banner {
     terminal.columns(
         "  ",
         List.of(
-            List.of("Kafka bootstrap", broker.bootstrapServers()),
+            List.of(
+                "Kafka bootstrap",
+                broker.listeners().stream()
+                    .map(Banner::describe)
+                    .collect(Collectors.joining(", "))),
             List.of("Iceberg catalog", catalogUrl(broker)),
             List.of("Data", config.storageLocation()),
             List.of("Metrics", broker.httpUrl() + "/metrics")),
@@ -28,6 +35,12 @@ final class Banner {
   static void printFirstSteps(Terminal terminal, Broker broker) {
     String url = broker.httpUrl().toString();
     String urlOption = url.equals(BrokerClient.DEFAULT_URL) ? "" : " --url " + url;
+    if (!isOpen(broker)) {
+      terminal.line(
+          "  Add users with `frazil user add NAME" + urlOption + "`, as docs/security.md shows.");
+      terminal.line("");
+      return;
+    }
     terminal.columns(
         "  ",
         List.of(
@@ -41,6 +54,18 @@ final class Banner {
             List.of("", "and access to the files, as README.md shows")),
         Set.of());
     terminal.line("");
+  }
+
+  /** Whether a Kafka client gets in with no settings but its address. */
+  static boolean isOpen(Broker broker) {
+    return broker.listeners().stream()
+        .allMatch(listener -> listener.protocol() == SecurityProtocol.PLAINTEXT);
+  }
+
+  private static String describe(Listener listener) {
+    return listener.protocol() == SecurityProtocol.PLAINTEXT
+        ? listener.hostAndPort()
+        : "%s (%s)".formatted(listener.hostAndPort(), listener.protocol().name);
   }
 
   private static String catalogUrl(Broker broker) {

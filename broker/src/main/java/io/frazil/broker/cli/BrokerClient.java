@@ -16,6 +16,10 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 
 /** Calls the HTTP API of a running broker. */
 final class BrokerClient {
@@ -28,18 +32,22 @@ final class BrokerClient {
 
   private final ObjectMapper json =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(CONNECT_TIMEOUT)
-          .build();
+  private final HttpClient http;
+  private final Optional<String> authorization;
   private final String url;
 
-  BrokerClient(String url) {
+  BrokerClient(String url, Optional<String> authorization, Optional<SSLContext> trust) {
     if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
       throw new CommandException("--url must be a broker's HTTP address, such as " + DEFAULT_URL);
     }
     this.url = url.replaceFirst("/+$", "");
+    this.authorization = authorization;
+    HttpClient.Builder builder =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(CONNECT_TIMEOUT);
+    trust.ifPresent(builder::sslContext);
+    http = builder.build();
   }
 
   /** Makes one segment of a path out of any text. */
@@ -48,32 +56,48 @@ final class BrokerClient {
   }
 
   <T> T get(String path, Class<T> reply) throws InterruptedException {
-    return send("GET", path, reply);
+    return send("GET", path, BodyPublishers.noBody(), reply);
   }
 
   <T> T post(String path, Class<T> reply) throws InterruptedException {
-    return send("POST", path, reply);
+    return send("POST", path, BodyPublishers.noBody(), reply);
   }
 
-  private <T> T send(String method, String path, Class<T> reply) throws InterruptedException {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(url + path))
-            .method(method, BodyPublishers.noBody())
-            .timeout(REPLY_TIMEOUT)
-            .build();
+  <T> T post(String path, Map<String, String> body, Class<T> reply) throws InterruptedException {
+    return send("POST", path, BodyPublishers.ofString(json.valueToTree(body).toString()), reply);
+  }
+
+  <T> T delete(String path, Class<T> reply) throws InterruptedException {
+    return send("DELETE", path, BodyPublishers.noBody(), reply);
+  }
+
+  private <T> T send(String method, String path, HttpRequest.BodyPublisher body, Class<T> reply)
+      throws InterruptedException {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(url + path)).method(method, body).timeout(REPLY_TIMEOUT);
+    authorization.ifPresent(header -> request.header("Authorization", header));
     HttpResponse<String> response;
     try {
-      response = http.send(request, BodyHandlers.ofString());
+      response = http.send(request.build(), BodyHandlers.ofString());
     } catch (ConnectException e) {
       throw new CommandException(
           "No broker answers at %s. Run `frazil start`, or give its address with --url."
               .formatted(url),
           e);
-    } catch (IOException e) {
+    } catch (SSLException e) {
       throw new CommandException(
-          "The request to %s failed (%s). --url takes the broker's HTTP port, not its Kafka port."
+          "TLS with %s failed (%s). Check --url, and give the broker's authority with --ca-file."
               .formatted(url, e.getMessage()),
           e);
+    } catch (IOException e) {
+      throw new CommandException(
+          "The request to %s failed (%s). --url takes the broker's HTTP port, not its Kafka port, and https if that has TLS."
+              .formatted(url, e.getMessage()),
+          e);
+    }
+    if (response.statusCode() == 401 && authorization.isEmpty()) {
+      throw new CommandException(
+          "The broker asks who you are. Set FRAZIL_TOKEN to an API key, or FRAZIL_USER and FRAZIL_PASSWORD; or see --token-file and --password-file.");
     }
     if (response.statusCode() != 200) {
       throw new CommandException(parse(response, ApiError.class).error());

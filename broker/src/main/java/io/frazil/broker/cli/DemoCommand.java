@@ -38,6 +38,10 @@ final class DemoCommand implements Callable<Integer> {
     var terminal = new Terminal(spec.commandLine().getOut());
     try (Broker broker = options.start();
         var stop = new StopSignal()) {
+      if (!Banner.isOpen(broker)) {
+        throw new CommandException(
+            "The demo's producer does not sign in. Run it with PLAINTEXT listeners only.");
+      }
       Banner.printAddresses(terminal, broker);
       terminal.line(
           "A Kafka producer sends JSON to the topic %s. Ctrl-C stops it."

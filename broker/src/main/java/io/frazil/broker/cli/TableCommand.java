@@ -13,10 +13,10 @@ import java.io.InputStreamReader;
 import java.time.Clock;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
 
 @Command(name = "table", description = "See and control the tables of a running broker.")
@@ -25,19 +25,11 @@ final class TableCommand {
   private static final String NAME_HELP = "A topic, or its table.";
 
   @Spec private CommandSpec spec;
-
-  @Option(
-      names = "--url",
-      paramLabel = "URL",
-      scope = ScopeType.INHERIT,
-      defaultValue = "${env:FRAZIL_URL:-" + BrokerClient.DEFAULT_URL + "}",
-      description =
-          "The broker's HTTP address. By default FRAZIL_URL, or " + BrokerClient.DEFAULT_URL + ".")
-  private String url;
+  @Mixin private ClientOptions broker;
 
   @Command(description = "Show every topic's table, with its rows and lag.")
   void list() throws InterruptedException {
-    report().list(new BrokerClient(url).get(TableRoutes.PATH, TableList.class).tables());
+    report().list(broker.connect().get(TableRoutes.PATH, TableList.class).tables());
   }
 
   @Command(description = "Show one table's progress and schema, and why it is stuck.")
@@ -89,11 +81,11 @@ final class TableCommand {
   }
 
   private TableDescription description(String name) throws InterruptedException {
-    return new BrokerClient(url).get(pathOf(name), TableDescription.class);
+    return broker.connect().get(pathOf(name), TableDescription.class);
   }
 
   private void command(String name, String action) throws InterruptedException {
-    terminal().line(new BrokerClient(url).post(pathOf(name) + action, Outcome.class).message());
+    terminal().line(broker.connect().post(pathOf(name) + action, Outcome.class).message());
   }
 
   private static String pathOf(String name) {

@@ -22,7 +22,7 @@ final class EnvironmentSettings {
       Pattern.compile(
           String.join(
               "|",
-              "FRAZIL_(HOME|URL|USER|PASSWORD|TOKEN|TOKEN_FILE|CA_FILE)=.*",
+              "FRAZIL_(HOME|URL|USER|PASSWORD|TOKEN|CA_FILE)=.*",
               "\\w+_SERVICE_(HOST|PORT(_\\w+)?)=.*",
               "\\w+_PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?=.*",
               "\\w+_PORT=(tcp|udp|sctp)://.*"));

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.LocalBrokers;
 import io.frazil.broker.user.ApiKey;
+import io.frazil.testkit.Trino;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.kafka.clients.admin.Admin;
@@ -27,6 +29,7 @@ import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.common.errors.ResourceNotFoundException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -180,13 +183,41 @@ class PasswordsTest {
   void icebergsClientTradesItsCredentialForAToken() throws IOException {
     try (var catalog = new RESTCatalog()) {
       catalog.initialize("good", iceberg("admin:" + Clients.ADMIN_PASSWORD));
-      assertThat(catalog.listNamespaces()).isEmpty();
+      assertThat(catalog.namespaceExists(Namespace.of("none"))).isFalse();
     }
     try (var catalog = new RESTCatalog()) {
       assertThatThrownBy(() -> catalog.initialize("bad", iceberg("admin:another")))
           .isInstanceOf(NotAuthorizedException.class)
           .hasMessageContaining(WRONG);
     }
+  }
+
+  @Test
+  @Tag("full")
+  void trinoSignsInWithATokenOrACredential() {
+    String token =
+        token(
+            "grant_type=client_credentials&client_id=admin&client_secret="
+                + Clients.ADMIN_PASSWORD);
+    Map.of("token", token, "credential", "admin:" + Clients.ADMIN_PASSWORD)
+        .forEach(
+            (kind, secret) -> {
+              String catalog =
+                  Trino.shared()
+                      .newCatalog(
+                          Map.of(
+                              "iceberg.catalog.type",
+                              "rest",
+                              "iceberg.rest-catalog.uri",
+                              broker.httpUrl() + "/iceberg",
+                              "iceberg.rest-catalog.security",
+                              "OAUTH2",
+                              "iceberg.rest-catalog.oauth2." + kind,
+                              secret));
+              Trino.shared().query(catalog, "none", "CREATE SCHEMA " + kind);
+              assertThat(Trino.shared().query(catalog, "none", "SHOW SCHEMAS"))
+                  .contains(List.of(kind));
+            });
   }
 
   @Test

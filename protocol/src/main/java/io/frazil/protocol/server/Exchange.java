@@ -5,6 +5,7 @@ import io.frazil.protocol.api.Request;
 import io.frazil.protocol.frame.ReplyFrame;
 import io.frazil.protocol.frame.RequestFrame;
 import io.frazil.protocol.signin.Gate;
+import io.frazil.protocol.signin.TryLaterException;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -64,14 +65,16 @@ final class Exchange {
     return !(request.body() instanceof ProduceRequest produce && produce.acks() == 0);
   }
 
-  /** The frame that answers the request, once it {@link #isAnswered()}; none if cancelled. */
+  /** The frame that answers the request, once it {@link #isAnswered()}, if it gets one. */
   List<ByteBuffer> reply() {
-    if (answer.isCancelled() && api() == ApiKeys.SASL_AUTHENTICATE) {
-      return List.of();
-    }
+
     try {
       return ReplyFrame.encode(request, answer.join());
     } catch (RuntimeException e) {
+      if (e.getCause() instanceof TryLaterException) {
+        // Clients give up on any error during sign-in, but come back after a closed connection.
+        return List.of();
+      }
       Throwable error = ApiErrors.of(e).exception();
       return ReplyFrame.encode(request, request.body().getErrorResponse(error).data());
     }

@@ -41,10 +41,14 @@ final class TlsHandshake extends ChannelInboundHandlerAdapter {
           new BadFrameException(
               cause instanceof NotSslRecordException
                   ? "it does not speak TLS, and this port does; check the client's security.protocol"
-                  : "TLS failed: " + cause.getMessage()));
+                  : "TLS failed: " + innermost(cause).getMessage()));
     } else {
       context.fireExceptionCaught(failure);
     }
+  }
+
+  private static Throwable innermost(Throwable failure) {
+    return failure.getCause() == null ? failure : innermost(failure.getCause());
   }
 
   private Identity peer() {

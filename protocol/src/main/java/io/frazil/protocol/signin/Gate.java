@@ -189,12 +189,7 @@ public final class Gate {
         () -> {
           Throwable cause = Errors.maybeUnwrapException(thrown);
           failure = "its sign-in failed: " + cause.getMessage();
-          if (cause instanceof TryLaterException) {
-            // Clients give up on any error in this reply, but come back after a closed connection.
-            reply.cancel(false);
-          } else {
-            reply.completeExceptionally(cause);
-          }
+          reply.completeExceptionally(cause);
         };
     var unused =
         session.eventLoop().schedule(fail, rules.failureDelay().toNanos(), TimeUnit.NANOSECONDS);

@@ -69,6 +69,15 @@ class ConnectionTest {
   }
 
   @Test
+  void aClientHasOnlyAShortTimeToSignIn() {
+    EmbeddedChannel stranger = open("SASL_PLAINTEXT");
+    pass(stranger, Watchdog.SIGN_IN_SECONDS);
+    assertThat(stranger.isOpen()).isTrue();
+    pass(stranger, 1);
+    assertThat(stranger.isOpen()).isFalse();
+  }
+
+  @Test
   void waitingForMemoryIsNotAStall() {
     EmbeddedChannel second = open();
     channel.writeInbound(Unpooled.buffer().writeInt(500_000).writeZero(50_000));
@@ -125,6 +134,10 @@ class ConnectionTest {
   }
 
   private EmbeddedChannel open() {
+    return open("PLAINTEXT");
+  }
+
+  private EmbeddedChannel open(String protocol) {
     var apis = new Apis("cluster", () -> 1);
     apis.register(
         ApiKeys.PRODUCE,
@@ -136,8 +149,8 @@ class ConnectionTest {
     var opened = new EmbeddedChannel();
     opened.freezeTime();
     var metrics = new ServerMetrics(new SimpleMeterRegistry());
-    ProtocolConfig config = ProtocolConfig.from(Map.of());
-    var session = new Session("PLAINTEXT", InetAddress.getLoopbackAddress(), opened.eventLoop());
+    ProtocolConfig config = ProtocolConfig.from(Map.of("listeners", protocol + "://127.0.0.1:0"));
+    var session = new Session(protocol, InetAddress.getLoopbackAddress(), opened.eventLoop());
     var rules =
         new SignInRules(SaslMechanisms.NONE, Duration.ZERO, Duration.ZERO, Clock.systemUTC());
     var gate = new Gate(config.listeners().get(0), session, apis, rules);
