@@ -136,6 +136,20 @@ class OutsideChangesTest extends SiteTest {
   }
 
   @Test
+  void aRollbackOfAWideningAloneIsNoticed() {
+    Node node = site.start(1);
+    node.commit("t", numbered(1));
+    long first = site.table("t").currentSnapshot().snapshotId();
+    site.beforeSnapshot("t", () -> site.table("t").manageSnapshots().rollbackTo(first).commit());
+    node.commit("t", "{\"n\":0.5}");
+    assertThat(node.status("t").state()).isEqualTo(State.PAUSED);
+
+    resume(node, ResumePoint.SNAPSHOT);
+
+    assertThat(site.column("t", "n")).containsExactlyInAnyOrder(1.0, 0.5);
+  }
+
+  @Test
   void aTableReplacedInPlacePauses() {
     Node node = site.start(1);
     node.commit("t", numbered(1));

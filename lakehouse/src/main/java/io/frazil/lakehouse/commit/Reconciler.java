@@ -6,6 +6,7 @@ import io.frazil.lakehouse.ledger.CommitRows;
 import io.frazil.lakehouse.ledger.Ledger;
 import io.frazil.lakehouse.ledger.Tally;
 import io.frazil.lakehouse.progress.Progress;
+import io.frazil.lakehouse.rewrite.ColumnWidener;
 import io.frazil.lakehouse.rules.TableRules;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -57,7 +58,8 @@ public final class Reconciler {
     record(ledger, table);
     Optional<Progress> progress = Progress.of(table, before.topicId());
     if (!progress.equals(ledger.binding().progress())
-        || progress.filter(reached -> reached.isUndoneIn(table)).isPresent()) {
+        || progress.filter(reached -> reached.isUndoneIn(table)).isPresent()
+        || ColumnWidener.isUndoneIn(table)) {
       throw new BrokenContinuityException(name, "was rolled back or replaced");
     }
     return table;

@@ -74,6 +74,14 @@ public final class ColumnWidener {
         .or(() -> Optional.of(Refusal.TABLE_TOO_LARGE).filter(r -> sizeOf(table) > maxTableBytes));
   }
 
+  /** Whether main was rolled back to before a widening, and so needs {@link #repair}. */
+  public static boolean isUndoneIn(Table table) {
+    Snapshot head = table.currentSnapshot();
+    return head != null
+        && WideningHistory.of(FencedOperations.metadataOf(table)).entries().stream()
+            .anyMatch(widening -> widening.sequenceNumber() > head.sequenceNumber());
+  }
+
   /**
    * Mends a table that was rolled back to before a widening. A rollback keeps the schema, so its
    * files hold a superseded id and read as null until this rewrites them. Any other table is left
