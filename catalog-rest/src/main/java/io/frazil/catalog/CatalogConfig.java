@@ -1,7 +1,12 @@
 package io.frazil.catalog;
 
 import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
+import io.frazil.catalog.aws.AwsCatalogs;
+import io.frazil.catalog.aws.AwsIdentity;
+import io.frazil.catalog.profile.Profile;
+import io.frazil.catalog.profile.Profile.Trait;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -16,14 +21,21 @@ import org.apache.kafka.common.config.ConfigException;
  * Which catalog to use, and how to reach its files.
  *
  * @param properties Iceberg's catalog properties, which may hold secrets
+ * @param location under which new tables go, unless the catalog places them
  */
-public record CatalogConfig(Map<String, String> properties) {
+public record CatalogConfig(
+    Map<String, String> properties, Profile profile, Optional<String> location) {
   /** Every setting under this prefix is passed to Iceberg without it. */
   public static final String PREFIX = "catalog.";
 
   public static final String URI = PREFIX + CatalogProperties.URI;
   public static final String WAREHOUSE = PREFIX + CatalogProperties.WAREHOUSE_LOCATION;
+  public static final String LOCATION = PREFIX + "location";
+  public static final String ROLE_ARN = PREFIX + AwsIdentity.ROLE_ARN;
+  public static final String EXTERNAL_ID = PREFIX + AwsIdentity.EXTERNAL_ID;
 
+  private static final Pattern ROLE = Pattern.compile("arn:aws[a-z-]*:iam::\\d{12}:role/\\S+");
+  private static final Pattern TABLE_PROPERTY = Pattern.compile("^table-(default|override)\\.");
   private static final Pattern HTTP_URL = Pattern.compile("https?://[^\\s/@?]+(/[^\\s?]*)?");
 
   public CatalogConfig {
@@ -37,14 +49,35 @@ public record CatalogConfig(Map<String, String> properties) {
             ConfigDef.Type.STRING,
             null,
             HIGH,
-            "The URL of an Iceberg REST catalog. Without it, tables go to the built-in catalog and"
-                + " their files under `storage.url`/tables.")
+            "The URL of an Iceberg REST catalog. Without it or a table bucket, tables go to the"
+                + " built-in catalog and their files under `storage.url`/tables.")
         .define(
             WAREHOUSE,
             ConfigDef.Type.STRING,
             null,
             HIGH,
-            "The warehouse to ask the catalog at `catalog.uri` for.");
+            "The ARN of a table bucket, which is all that S3 Tables needs, or the warehouse to ask"
+                + " the catalog at `catalog.uri` for.")
+        .define(
+            LOCATION,
+            ConfigDef.Type.STRING,
+            null,
+            MEDIUM,
+            "Where new tables go in an outside catalog that leaves it to the writer. On Glue it is"
+                + " `storage.url`/tables unless set.")
+        .define(
+            ROLE_ARN,
+            ConfigDef.Type.STRING,
+            null,
+            MEDIUM,
+            "An IAM role to assume for an outside catalog, its maintenance and its table files."
+                + " The log is not written under it.")
+        .define(
+            EXTERNAL_ID,
+            ConfigDef.Type.PASSWORD,
+            null,
+            MEDIUM,
+            "The external id that the role's trust policy asks for.");
   }
 
   /**
@@ -56,22 +89,31 @@ public record CatalogConfig(Map<String, String> properties) {
   public static CatalogConfig from(
       Map<String, String> settings, String storageUrl, Optional<String> s3Endpoint) {
     var properties = new HashMap<>(PropertyUtil.propertiesWithPrefix(settings, PREFIX));
+    String besideTheLog = LocationUtil.stripTrailingSlash(storageUrl) + "/tables";
+    Profile profile = AwsCatalogs.complete(properties).orElse(Profile.REST);
     String uri = properties.get(CatalogProperties.URI);
     if (uri == null) {
+      profile = Profile.BUILT_IN;
       refuseSettingsOfOutsideCatalog(settings);
-      properties.put(
-          CatalogProperties.WAREHOUSE_LOCATION,
-          LocationUtil.stripTrailingSlash(storageUrl) + "/tables");
+      properties.put(CatalogProperties.WAREHOUSE_LOCATION, besideTheLog);
     } else if (!HTTP_URL.matcher(uri).matches()) {
       throw new ConfigException(
           URI + " must be an http:// or https:// URL with no credentials or query in it.");
     }
-    s3Endpoint.ifPresent(
-        endpoint -> {
-          properties.putIfAbsent("s3.endpoint", endpoint);
-          properties.putIfAbsent("s3.path-style-access", "true");
-        });
-    return new CatalogConfig(properties);
+    if (hasRole(settings) || profile.signingName().isPresent()) {
+      AwsIdentity.install(properties);
+    }
+    if (profile.has(Trait.OWNS_FILES)) {
+      properties.put("s3.delete-enabled", "false");
+    } else {
+      s3Endpoint.ifPresent(
+          endpoint -> {
+            properties.putIfAbsent("s3.endpoint", endpoint);
+            properties.putIfAbsent("s3.path-style-access", "true");
+          });
+    }
+    refuseBlockersOfExpiry(properties, profile);
+    return new CatalogConfig(properties, profile, locationOf(settings, profile, besideTheLog));
   }
 
   /** The address of the outside catalog; empty for the built-in one. */
@@ -82,6 +124,47 @@ public record CatalogConfig(Map<String, String> properties) {
   @Override
   public String toString() {
     return "CatalogConfig" + properties.keySet();
+  }
+
+  private static boolean hasRole(Map<String, String> settings) {
+    String role = settings.get(ROLE_ARN);
+    if (role == null && settings.containsKey(EXTERNAL_ID)) {
+      throw new ConfigException("%s means nothing without %s.".formatted(EXTERNAL_ID, ROLE_ARN));
+    } else if (role != null && !ROLE.matcher(role).matches()) {
+      throw new ConfigException(
+          ROLE_ARN, role, "A role's ARN is like arn:aws:iam::111122223333:role/name.");
+    }
+    return role != null;
+  }
+
+  private static Optional<String> locationOf(
+      Map<String, String> settings, Profile profile, String besideTheLog) {
+    Optional<String> location =
+        Optional.ofNullable(settings.get(LOCATION)).map(LocationUtil::stripTrailingSlash);
+    if (profile.has(Trait.OWNS_FILES) && location.isPresent()) {
+      throw new ConfigException(
+          "%s places its tables itself. Remove %s.".formatted(profile.name(), LOCATION));
+    } else if (!profile.has(Trait.CREATE_NEEDS_LOCATION)) {
+      return location;
+    }
+    String root = location.orElse(besideTheLog);
+    if (!root.startsWith("s3://")) {
+      throw new ConfigException(
+          "%s needs tables to be on S3, not at %s. Set %s=s3://bucket/prefix."
+              .formatted(profile.name(), root, LOCATION));
+    }
+    return Optional.of(root);
+  }
+
+  private static void refuseBlockersOfExpiry(Map<String, String> properties, Profile profile) {
+    properties.forEach(
+        (key, value) -> {
+          if (profile.blocksExpiry(TABLE_PROPERTY.matcher(key).replaceFirst(""), value)) {
+            throw new ConfigException(
+                "%s would keep %s from expiring any snapshot. Remove it."
+                    .formatted(PREFIX + key, profile.name()));
+          }
+        });
   }
 
   /** Without this, a misspelt {@code catalog.uri} would send tables to the built-in catalog. */

@@ -5,6 +5,9 @@ import io.frazil.catalog.builtin.ConnectionSource;
 import io.frazil.catalog.connect.OutsideCatalog;
 import io.frazil.catalog.endpoint.RestEndpoint;
 import io.frazil.catalog.localio.LocalFileIO;
+import io.frazil.catalog.profile.Profile;
+import io.frazil.catalog.profile.ServiceMaintenance;
+import io.frazil.catalog.s3tables.S3TablesMaintenance;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.util.Map;
@@ -16,10 +19,22 @@ import org.apache.iceberg.catalog.Catalog;
 public final class Catalogs implements AutoCloseable {
   private final LazyCatalog<?> catalog;
   private final Optional<RestEndpoint> endpoint;
+  private final Optional<S3TablesMaintenance> maintenance;
+  private final TableCatalog tables;
 
-  private Catalogs(LazyCatalog<?> catalog, Optional<RestEndpoint> endpoint) {
+  private Catalogs(CatalogConfig config, LazyCatalog<?> catalog, Optional<RestEndpoint> endpoint) {
     this.catalog = catalog;
     this.endpoint = endpoint;
+    this.maintenance =
+        config.profile().equals(Profile.S3_TABLES)
+            ? Optional.of(new S3TablesMaintenance(config.properties()))
+            : Optional.empty();
+    this.tables =
+        new TableCatalog(
+            catalog::get,
+            config.profile(),
+            config.location(),
+            maintenance.map(ServiceMaintenance.class::cast));
   }
 
   /** Only the built-in catalog uses {@code database}, borrowing a connection per statement. */
@@ -27,8 +42,10 @@ public final class Catalogs implements AutoCloseable {
     if (config.uri().isEmpty()) {
       return builtIn(config, database::getConnection);
     }
-    return new Catalogs(
-        new LazyCatalog<>(() -> OutsideCatalog.connect(config.properties())), Optional.empty());
+    var catalog =
+        new LazyCatalog<>(
+            retire -> OutsideCatalog.connect(config.properties(), config.profile(), retire));
+    return new Catalogs(config, catalog, Optional.empty());
   }
 
   /** A built-in catalog that keeps its files and a SQLite database in an existing directory. */
@@ -40,8 +57,9 @@ public final class Catalogs implements AutoCloseable {
   }
 
   private static Catalogs builtIn(CatalogConfig config, ConnectionSource connections) {
-    var catalog = new LazyCatalog<>(() -> BuiltInCatalog.open(config.properties(), connections));
-    return new Catalogs(catalog, Optional.of(new RestEndpoint(catalog::get)));
+    var catalog =
+        new LazyCatalog<>(retire -> BuiltInCatalog.open(config.properties(), connections));
+    return new Catalogs(config, catalog, Optional.of(new RestEndpoint(catalog::get)));
   }
 
   /**
@@ -52,6 +70,11 @@ public final class Catalogs implements AutoCloseable {
     return catalog.get();
   }
 
+  /** The same catalog with the rules that a writer must keep. */
+  public TableCatalog tables() {
+    return tables;
+  }
+
   /** The REST protocol of the built-in catalog; empty with an outside one. */
   public Optional<RestEndpoint> endpoint() {
     return endpoint;
@@ -59,6 +82,7 @@ public final class Catalogs implements AutoCloseable {
 
   @Override
   public void close() {
+    maintenance.ifPresent(S3TablesMaintenance::close);
     catalog.close();
   }
 }

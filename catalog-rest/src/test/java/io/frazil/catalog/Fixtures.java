@@ -27,7 +27,7 @@ final class Fixtures {
 
   static DataFile writeFile(Table table) throws IOException {
     String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
-    try (var out = table.io().newOutputFile(location).create()) {
+    try (var out = table.io().newOutputFile(location).createOrOverwrite()) {
       out.write(1);
     }
     return fileAt(table, location);

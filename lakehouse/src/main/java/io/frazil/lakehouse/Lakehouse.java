@@ -1,5 +1,6 @@
 package io.frazil.lakehouse;
 
+import io.frazil.catalog.TableCatalog;
 import io.frazil.lakehouse.commit.CatalogTables;
 import io.frazil.lakehouse.commit.Reconciler;
 import io.frazil.lakehouse.commit.Repositioner;
@@ -23,8 +24,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
-import org.apache.iceberg.catalog.Catalog;
 
 /** One broker's part in turning topics into tables. Nothing runs before {@link #start}. */
 public final class Lakehouse implements AutoCloseable {
@@ -46,17 +45,9 @@ public final class Lakehouse implements AutoCloseable {
   private final TableControl control;
   private final TableGauges gauges;
 
-  /**
-   * Connects to nothing yet.
-   *
-   * @param catalog may throw while the catalog is down
-   */
+  /** Connects to nothing yet. */
   public Lakehouse(
-      LakehouseConfig config,
-      Wal wal,
-      Supplier<Catalog> catalog,
-      Clock clock,
-      MeterRegistry meters) {
+      LakehouseConfig config, Wal wal, TableCatalog catalog, Clock clock, MeterRegistry meters) {
     this(config, wal, catalog, clock, meters, Optional.empty());
   }
 
@@ -64,7 +55,7 @@ public final class Lakehouse implements AutoCloseable {
   Lakehouse(
       LakehouseConfig config,
       Wal wal,
-      Supplier<Catalog> catalog,
+      TableCatalog catalog,
       Clock clock,
       MeterRegistry meters,
       Optional<Executor> executor) {
@@ -80,7 +71,8 @@ public final class Lakehouse implements AutoCloseable {
             reconciler,
             new TableCommitter(reconciler, clock),
             new DeadLetterCommitter(catalogTables, log, slots),
-            new SnapshotExpiry(clock));
+            new SnapshotExpiry(catalog.profile(), clock),
+            catalog);
     var workers =
         new RangeWorkers(
             wal,

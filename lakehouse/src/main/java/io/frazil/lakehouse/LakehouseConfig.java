@@ -2,8 +2,10 @@ package io.frazil.lakehouse;
 
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 
+import io.frazil.catalog.profile.Profile;
 import io.frazil.lakehouse.rules.TableDefaults;
 import io.frazil.lakehouse.rules.TableRules;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -40,6 +42,17 @@ public record LakehouseConfig(int converterThreads, long rangeBytes, TableDefaul
         .filter(key -> !key.name.equals(TableRules.NAME))
         .forEach(definition::define);
     return definition;
+  }
+
+  /** Returns {@code settings} with the defaults that are particular to a catalog. */
+  public static Map<String, String> withDefaultsOf(Profile catalog, Map<String, String> settings) {
+    var all = new HashMap<>(settings);
+    catalog
+        .commitInterval()
+        .ifPresent(
+            interval ->
+                all.putIfAbsent(TableRules.COMMIT_INTERVAL, Long.toString(interval.toMillis())));
+    return all;
   }
 
   public static LakehouseConfig from(Map<String, String> settings) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.frazil.catalog.CatalogConfig;
 import io.frazil.catalog.Catalogs;
+import io.frazil.catalog.TableCatalog;
 import io.frazil.catalog.localio.LocalFileIO;
 import io.frazil.lakehouse.status.TableStatus;
 import io.frazil.wal.Wal;
@@ -55,16 +56,23 @@ final class Node implements AutoCloseable {
     catalogs =
         Catalogs.open(
             CatalogConfig.from(
-                site.settings, LocalFileIO.locationOf(site.directory), Optional.empty()),
+                site.settings,
+                site.settings.getOrDefault("storage.url", LocalFileIO.locationOf(site.directory)),
+                Optional.empty()),
             database.dataSource());
+    TableCatalog tables = catalogs.tables();
     lakehouse =
         new Lakehouse(
-            LakehouseConfig.from(site.settings),
+            LakehouseConfig.from(LakehouseConfig.withDefaultsOf(tables.profile(), site.settings)),
             wal,
-            () -> {
-              checkAlive();
-              return catalogs.catalog();
-            },
+            new TableCatalog(
+                () -> {
+                  checkAlive();
+                  return catalogs.catalog();
+                },
+                site.profile.orElse(tables.profile()),
+                tables.location(),
+                tables.maintenance()),
             site.clock,
             meters,
             Optional.of(Runnable::run));

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.frazil.catalog.Catalogs;
 import io.frazil.catalog.endpoint.RestEndpoint;
+import io.frazil.catalog.profile.Profile;
 import io.frazil.testkit.FaultProxy;
 import io.frazil.testkit.ManualClock;
 import io.frazil.testkit.Postgres;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -49,6 +51,10 @@ final class Site implements AutoCloseable {
   final Path directory;
   final FaultProxy catalogProxy;
   final Map<String, String> settings = new HashMap<>();
+
+  /** The rules that brokers take the catalog to have, if not those of their settings. */
+  Optional<Profile> profile = Optional.empty();
+
   private final Catalogs backend;
   private final HttpServer server;
   private final ExecutorService serverThreads = Executors.newCachedThreadPool();

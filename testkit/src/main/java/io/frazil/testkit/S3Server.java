@@ -71,7 +71,11 @@ public final class S3Server {
 
   /** Makes an empty bucket and returns its name. */
   public String newBucket() {
-    String name = "bucket-" + bucketCount.incrementAndGet();
+    return newBucket("bucket-" + bucketCount.incrementAndGet());
+  }
+
+  /** Makes an empty bucket of this name. */
+  public String newBucket(String name) {
     try {
       Files.createDirectory(buckets.resolve(name));
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import io.frazil.broker.signin.Authenticator;
 import io.frazil.broker.user.Users;
 import io.frazil.catalog.Catalogs;
 import io.frazil.lakehouse.Lakehouse;
+import io.frazil.lakehouse.LakehouseConfig;
 import io.frazil.lakehouse.status.Tables;
 import io.frazil.protocol.Listener;
 import io.frazil.protocol.server.KafkaServer;
@@ -75,7 +76,7 @@ public final class Broker implements AutoCloseable {
     access.start();
     catalogs = resources.add(Catalogs.open(config.catalog(), wal.database().dataSource()));
     lakehouse =
-        resources.add(new Lakehouse(config.lakehouse(), wal, catalogs::catalog, clock, meters));
+        resources.add(new Lakehouse(config.lakehouse(), wal, catalogs.tables(), clock, meters));
     var random = new SecureRandom();
     var users = new Users(wal.database(), config.signIn().administrator(), clock, random);
     warnIfNobodyCanSignIn(users);
@@ -83,9 +84,10 @@ public final class Broker implements AutoCloseable {
     BackgroundThreads threads = resources.add(new BackgroundThreads("security"));
     threads.every(Users.POLL_INTERVAL, "users", users::runOnce);
     tls.ifPresent(keys -> threads.every(TlsKeys.POLL_INTERVAL, "tls", keys::runOnce));
+    var inEffect = LakehouseConfig.withDefaultsOf(config.catalog().profile(), settings);
     KafkaApis apis =
         resources.add(
-            KafkaApis.create(wal, users, access, BrokerConfig.definition(), settings, meters));
+            KafkaApis.create(wal, users, access, BrokerConfig.definition(), inEffect, meters));
 
     httpUrl = http.awaitUrl();
     lakehouse.start();

@@ -9,6 +9,7 @@ import io.frazil.broker.user.Administrator;
 import io.frazil.catalog.CatalogConfig;
 import io.frazil.catalog.localio.LocalFileIO;
 import io.frazil.lakehouse.LakehouseConfig;
+import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.tls.TlsConfig;
 import io.frazil.wal.WalConfig;
@@ -75,14 +76,22 @@ public record BrokerConfig(
     Optional<TlsConfig> tls = TlsConfig.from(settings);
     SignInConfig signIn = SignInConfig.from(settings);
     boolean signsIn = new Exposure(process, protocol.listeners(), tls, signIn).identifiesClients();
+    CatalogConfig catalog =
+        CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString));
+    Optional<String> namespaceProblem =
+        Optional.ofNullable(settings.get(TableRules.NAMESPACE))
+            .flatMap(catalog.profile()::namespaceProblem);
+    if (namespaceProblem.isPresent()) {
+      throw new ConfigException(namespaceProblem.get());
+    }
     return new BrokerConfig(
         process,
         protocol,
         tls,
         signIn,
         wal,
-        CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString)),
-        LakehouseConfig.from(settings),
+        catalog,
+        LakehouseConfig.from(LakehouseConfig.withDefaultsOf(catalog.profile(), settings)),
         AccessConfig.from(settings, signsIn, signIn.administrator().map(Administrator::principal)));
   }
 

@@ -2,6 +2,7 @@ package io.frazil.broker.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.frazil.lakehouse.ledger.TableUpkeep;
 import io.frazil.lakehouse.status.TableDescription;
 import io.frazil.lakehouse.status.TableDescription.Contents;
 import io.frazil.lakehouse.status.TableStatus;
@@ -51,6 +52,10 @@ final class TableReport {
       if (status.state() != State.OFF && status.reason() != null) {
         terminal.line("");
         terminal.line("%s is %s: %s".formatted(status.topic(), state(status), status.reason()));
+      }
+      if (status.upkeep() != null && !status.upkeep().warnings().isEmpty()) {
+        terminal.line("");
+        status.upkeep().warnings().forEach(terminal::line);
       }
     }
   }
@@ -114,6 +119,22 @@ final class TableReport {
         facts.add(List.of("Partitioned by", String.join(", ", contents.partitionedBy())));
       }
     }
+    if (status.upkeep() != null) {
+      facts.addAll(facts(status.upkeep()));
+    }
+    return facts;
+  }
+
+  private static List<List<String>> facts(TableUpkeep upkeep) {
+    var facts = new ArrayList<List<String>>();
+    facts.add(List.of("Metadata", size(upkeep.metadataBytes())));
+    if (upkeep.historyHours() != null) {
+      facts.add(List.of("History", count(upkeep.historyHours(), "hour")));
+    }
+    upkeep
+        .maintenance()
+        .forEach((job, last) -> facts.add(List.of("Maintenance", job + ": " + last)));
+    upkeep.warnings().forEach(warning -> facts.add(List.of("Warning", warning)));
     return facts;
   }
 

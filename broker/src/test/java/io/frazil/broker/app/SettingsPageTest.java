@@ -42,7 +42,7 @@ class SettingsPageTest {
 
       %s
 
-      With `catalog.uri`, every other `catalog.*` setting goes to Iceberg's REST client without its
+      With an [outside catalog](catalogs.md), every other `catalog.*` setting goes to Iceberg without its
       prefix: `catalog.credential`, `catalog.header.X-Name`, `catalog.s3.access-key-id`. The built-in
       catalog takes `catalog.s3.*`, `catalog.client.*`, `catalog.http-client.*`,
       `catalog.table-default.*` and `catalog.table-override.*`. In a variable's name, `__` stands for

@@ -4,6 +4,7 @@ import io.frazil.testkit.Checkout;
 import io.frazil.testkit.FrazilProcess;
 import io.frazil.testkit.Postgres;
 import io.frazil.testkit.S3Server;
+import io.frazil.testkit.aws.FakeAws;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -30,5 +31,12 @@ final class Deployments {
         "storage.url", "s3://" + S3Server.shared().newBucket() + "/frazil",
         "storage.s3.endpoint", endpoint.toString(),
         "metadata.url", Postgres.newDatabaseUrl());
+  }
+
+  /** The settings of a new cluster on PostgreSQL and a stand-in for AWS. */
+  static Map<String, String> onAws(FakeAws aws) {
+    Map<String, String> settings = aws.brokerSettings();
+    settings.put("metadata.url", Postgres.newDatabaseUrl());
+    return settings;
   }
 }

@@ -9,6 +9,7 @@ import io.frazil.broker.e2e.OrderTraffic.Acknowledged;
 import io.frazil.catalog.files.TableFileIO;
 import io.frazil.testkit.FrazilProcess;
 import io.frazil.testkit.S3Server;
+import io.frazil.testkit.aws.FakeAws;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -45,22 +46,32 @@ final class OrderAudit implements AutoCloseable {
   private final OrderTraffic traffic;
   private final RESTCatalog catalog = new RESTCatalog();
 
-  private OrderAudit(OrderTraffic traffic, FrazilProcess catalogServer, Map<String, String> files) {
+  private OrderAudit(OrderTraffic traffic, Map<String, String> access) {
     this.traffic = traffic;
-    Map<String, String> properties = new HashMap<>(files);
-    properties.put("uri", catalogServer.catalogUrl().toString());
+    Map<String, String> properties = new HashMap<>(access);
     properties.put("io-impl", TableFileIO.class.getName());
     catalog.initialize("audit", properties);
   }
 
   static OrderAudit onLocalDisk(OrderTraffic traffic, FrazilProcess catalogServer) {
-    return new OrderAudit(traffic, catalogServer, Map.of());
+    return new OrderAudit(traffic, Map.of("uri", catalogServer.catalogUrl().toString()));
   }
 
   static OrderAudit onS3(OrderTraffic traffic, FrazilProcess catalogServer) {
     String endpoint = S3Server.shared().endpoint().toString();
     return new OrderAudit(
-        traffic, catalogServer, Map.of("s3.endpoint", endpoint, "s3.path-style-access", "true"));
+        traffic,
+        Map.of(
+            "uri",
+            catalogServer.catalogUrl().toString(),
+            "s3.endpoint",
+            endpoint,
+            "s3.path-style-access",
+            "true"));
+  }
+
+  static OrderAudit onAws(OrderTraffic traffic, FakeAws aws) {
+    return new OrderAudit(traffic, aws.readerProperties());
   }
 
   /** Waits until producers get answers and the table grows, so that a fault meets real work. */

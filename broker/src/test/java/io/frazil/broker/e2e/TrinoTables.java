@@ -6,31 +6,35 @@ import static org.awaitility.Awaitility.await;
 import io.frazil.testkit.FrazilProcess;
 import io.frazil.testkit.S3Server;
 import io.frazil.testkit.Trino;
+import io.frazil.testkit.aws.FakeAws;
+import io.frazil.testkit.aws.Iam;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A broker's tables as Trino sees them through {@code /iceberg}. */
+/** A broker's tables as Trino sees them through a REST catalog. */
 final class TrinoTables {
   private final Trino trino = Trino.shared();
   private final String catalog;
 
-  private TrinoTables(FrazilProcess broker, Map<String, String> fileSystem) {
-    Map<String, String> properties = new HashMap<>(fileSystem);
+  private TrinoTables(URI catalogUrl, Map<String, String> access) {
+    Map<String, String> properties = new HashMap<>(access);
     properties.put("iceberg.catalog.type", "rest");
-    properties.put("iceberg.rest-catalog.uri", broker.catalogUrl().toString());
+    properties.put("iceberg.rest-catalog.uri", catalogUrl.toString());
     catalog = trino.newCatalog(properties);
   }
 
   static TrinoTables onLocalDisk(FrazilProcess broker) {
-    return new TrinoTables(broker, Map.of("fs.local.enabled", "true", "local.location", "/"));
+    return new TrinoTables(
+        broker.catalogUrl(), Map.of("fs.local.enabled", "true", "local.location", "/"));
   }
 
   static TrinoTables onS3(FrazilProcess broker) {
     return new TrinoTables(
-        broker,
+        broker.catalogUrl(),
         Map.of(
             "fs.s3.enabled",
             "true",
@@ -44,6 +48,33 @@ final class TrinoTables {
             S3Server.ACCESS_KEY,
             "s3.aws-secret-key",
             S3Server.SECRET_KEY));
+  }
+
+  static TrinoTables onAws(FakeAws aws) {
+    Map<String, String> reader = aws.readerProperties();
+    return new TrinoTables(
+        aws.catalogUrl(),
+        Map.of(
+            "iceberg.rest-catalog.warehouse",
+            reader.get("warehouse"),
+            "iceberg.rest-catalog.security",
+            "SIGV4",
+            "iceberg.rest-catalog.signing-name",
+            reader.get("rest.signing-name"),
+            "iceberg.rest-catalog.view-endpoints-enabled",
+            "false",
+            "fs.s3.enabled",
+            "true",
+            "s3.endpoint",
+            reader.get("s3.endpoint"),
+            "s3.region",
+            FakeAws.REGION,
+            "s3.path-style-access",
+            "true",
+            "s3.aws-access-key",
+            Iam.READER_KEY,
+            "s3.aws-secret-key",
+            Iam.READER_SECRET));
   }
 
   /** An expected row, which may hold nulls. */

@@ -11,7 +11,7 @@ import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.util.LocationUtil;
 
 /** The folder that holds every file of the built-in catalog. */
-record Warehouse(String location) implements Bounds {
+public record Warehouse(String location) implements Bounds {
   /** Leaves room for the suffix within the 255 bytes that file systems allow. */
   private static final int MAX_FOLDER_LENGTH = 100;
 
@@ -21,7 +21,7 @@ record Warehouse(String location) implements Bounds {
   private static final Pattern PARENT_SEGMENT =
       Pattern.compile("(?i)(^|[/\\\\]|%2f|%5c)(\\.|%2e){2}($|[/\\\\?#]|%2f|%5c)");
 
-  String locationFor(TableIdentifier table, UUID unique) {
+  public String locationFor(TableIdentifier table, UUID unique) {
     return stemFor(table) + unique.toString().replace("-", "");
   }
 

@@ -1,5 +1,6 @@
 package io.frazil.catalog.files;
 
+import io.frazil.catalog.aws.AwsIdentity;
 import io.frazil.catalog.localio.LocalFileIO;
 import java.util.HashMap;
 import java.util.List;
@@ -91,6 +92,9 @@ public final class TableFileIO implements FileIO, SupportsStorageCredentials {
 
   private synchronized FileIO s3() {
     if (s3 == null) {
+      if (!credentials.isEmpty() || properties.containsKey("s3.access-key-id")) {
+        AwsIdentity.uninstall(properties);
+      }
       s3 =
           CatalogUtil.loadFileIO(
               "org.apache.iceberg.aws.s3.S3FileIO", properties, null, credentials);

@@ -1,35 +1,23 @@
 package io.frazil.lakehouse.commit;
 
+import io.frazil.catalog.TableCatalog;
 import io.frazil.lakehouse.naming.TableNames;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.lakehouse.schema.SystemColumns;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Loads and creates tables, and keeps us out of those that are somebody else's. */
 public final class CatalogTables {
   private static final String CREATED_FOR_TOPIC = "frazil.topic";
   private static final String CREATED_FOR_DEAD_LETTERS = "frazil.dead-letters-of";
 
-  private static final Map<String, String> NEW_TABLE_PROPERTIES =
-      Map.of(
-          TableProperties.FORMAT_VERSION, "2",
-          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
-          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+  private final TableCatalog catalog;
 
-  private final Supplier<Catalog> catalog;
-
-  public CatalogTables(Supplier<Catalog> catalog) {
+  public CatalogTables(TableCatalog catalog) {
     this.catalog = catalog;
   }
 
@@ -40,11 +28,7 @@ public final class CatalogTables {
   }
 
   public Optional<Table> find(TableIdentifier name) {
-    try {
-      return Optional.of(catalog.get().loadTable(name));
-    } catch (NoSuchTableException | NoSuchNamespaceException absent) {
-      return Optional.empty();
-    }
+    return catalog.find(name);
   }
 
   /** The table for a topic's rows, made if need be. */
@@ -77,27 +61,6 @@ public final class CatalogTables {
   }
 
   private Table create(TableIdentifier name, Schema schema, String purpose, String subject) {
-    if (catalog.get() instanceof SupportsNamespaces namespaces
-        && !namespaces.namespaceExists(name.namespace())) {
-      try {
-        namespaces.createNamespace(name.namespace());
-      } catch (RuntimeException e) {
-        // Catalogs differ in what they throw at the loser of a race.
-        if (!namespaces.namespaceExists(name.namespace())) {
-          throw e;
-        }
-      }
-    }
-    try {
-      return catalog
-          .get()
-          .buildTable(name, schema)
-          .withPartitionSpec(SystemColumns.defaultSpec(schema))
-          .withProperties(NEW_TABLE_PROPERTIES)
-          .withProperty(purpose, subject)
-          .create();
-    } catch (AlreadyExistsException lostRace) {
-      return catalog.get().loadTable(name);
-    }
+    return catalog.create(name, SystemColumns.defaultSpec(schema), Map.of(purpose, subject));
   }
 }

@@ -1,5 +1,7 @@
 package io.frazil.lakehouse.commit;
 
+import io.frazil.catalog.profile.Profile;
+import io.frazil.catalog.profile.Profile.Trait;
 import io.frazil.lakehouse.fence.FencedOperations;
 import io.frazil.lakehouse.rules.TableRules;
 import java.time.Clock;
@@ -12,21 +14,26 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** Bounds the history of the tables that we created. */
+/** Bounds the history of the tables that we created, unless their catalog does. */
 public final class SnapshotExpiry {
   private static final int MAX_FIELDS_OF_ALL_SCHEMAS = 25_000;
 
   /** History overshoots by a twentieth, so that one commit expires many snapshots. */
   private static final int SLACK_DIVISOR = 20;
 
+  private final Profile profile;
   private final Clock clock;
 
-  public SnapshotExpiry(Clock clock) {
+  public SnapshotExpiry(Profile profile, Clock clock) {
+    this.profile = profile;
     this.clock = clock;
   }
 
   /** Snapshots that a user's tag or branch needs never expire. */
   public void expire(Table table, TableRules rules) {
+    if (profile.has(Trait.EXPIRES_SNAPSHOTS)) {
+      return;
+    }
     TableMetadata metadata = FencedOperations.metadataOf(table);
     List<Long> times =
         metadata.snapshots().stream().map(Snapshot::timestampMillis).sorted().toList();

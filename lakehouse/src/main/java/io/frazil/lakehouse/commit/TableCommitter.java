@@ -2,6 +2,7 @@ package io.frazil.lakehouse.commit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.frazil.catalog.files.StoredFiles;
 import io.frazil.lakehouse.ledger.CommitRows;
 import io.frazil.lakehouse.ledger.Ledger;
 import io.frazil.lakehouse.ledger.Range;
@@ -103,7 +104,7 @@ public final class TableCommitter {
       return Optional.empty();
     }
     List<DataFile> files = staged.dataFiles(table);
-    return files.stream().allMatch(file -> table.io().newInputFile(file.location()).exists())
+    return files.stream().allMatch(file -> StoredFiles.exists(table, file.location()))
         ? Optional.of(new Ready(range, staged, files))
         : Optional.empty();
   }

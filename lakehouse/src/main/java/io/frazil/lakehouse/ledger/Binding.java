@@ -26,6 +26,7 @@ public record Binding(
     Optional<Progress> progress,
     Optional<String> pauseReason,
     Optional<String> problem,
+    Optional<TableUpkeep> upkeep,
     Tally tally,
     long abandoned,
     Optional<Instant> committedAt) {
@@ -52,9 +53,14 @@ public record Binding(
         Optional.empty(),
         Optional.empty(),
         Optional.empty(),
+        Optional.empty(),
         Tally.NONE,
         0,
         Optional.empty());
+  }
+
+  public TableIdentifier deadLetterTable() {
+    return TableIdentifier.of(names.namespace(), names.deadLetters());
   }
 
   public TableIdentifier table() {

@@ -81,7 +81,8 @@ public final class BindingRow {
     set(
         """
         namespace = ?, table_name = ?, dead_letter_name = ?, table_uuid = NULL, next_offsets = '',
-        progress = NULL, pause_reason = NULL, tally = NULL, abandoned = 0, committed_at = NULL\
+        progress = NULL, pause_reason = NULL, upkeep = NULL, tally = NULL, abandoned = 0,
+        committed_at = NULL\
         """,
         names.namespace(),
         names.table(),
@@ -110,6 +111,10 @@ public final class BindingRow {
 
   public void setProblem(Optional<String> problem) {
     set("problem = ?", problem.orElse(null));
+  }
+
+  public void setUpkeep(TableUpkeep upkeep) {
+    set("upkeep = ?", StoredJson.write(upkeep));
   }
 
   public void setTally(Tally tally, Instant committedAt) {
@@ -144,6 +149,7 @@ public final class BindingRow {
         Columns.text(row, "progress").map(json -> StoredJson.read(json, Progress.class)),
         Columns.text(row, "pause_reason"),
         Columns.text(row, "problem"),
+        Columns.text(row, "upkeep").map(json -> StoredJson.read(json, TableUpkeep.class)),
         Columns.text(row, "tally")
             .map(json -> StoredJson.read(json, Tally.class))
             .orElse(Tally.NONE),

@@ -6,6 +6,7 @@ import io.frazil.lakehouse.ledger.Range;
 import io.frazil.lakehouse.plan.RangePlanner;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.rules.TableRules;
+import io.frazil.lakehouse.upkeep.MetadataWatch;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -18,13 +19,15 @@ import org.apache.iceberg.Table;
  */
 final class CommitCycle {
   private final Stages stages;
+  private final MetadataWatch metadata;
   private final RangePlanner planner;
   private PartitionOffsets plannedEnd = PartitionOffsets.ZERO;
   private Optional<PartitionOffsets> cut = Optional.empty();
   private Instant nextCutAt = Instant.MIN;
   private boolean interrupted = true;
 
-  CommitCycle(Stages stages) {
+  CommitCycle(Stages stages, MetadataWatch metadata) {
+    this.metadata = metadata;
     this.stages = stages;
     this.planner = new RangePlanner(stages.log(), stages.rangeBytes());
   }
@@ -51,9 +54,11 @@ final class CommitCycle {
 
   /** Returns the table if this step committed to it. */
   Optional<Table> step(Ledger ledger, TableRules rules, PartitionOffsets end, Instant now) {
+    metadata.checkRoom(ledger.binding().table(), rules);
     if (interrupted) {
       // Workers get nothing more of a table that cannot even be loaded.
-      stages.reconciler().open(ledger, rules);
+      metadata.observe(ledger.binding().table(), stages.reconciler().open(ledger, rules), rules);
+      metadata.checkRoom(ledger.binding().table(), rules);
       retryFailedRanges(ledger);
       interrupted = false;
     }
@@ -63,7 +68,7 @@ final class CommitCycle {
     cut = cut.filter(plannedEnd::reaches);
     if (cutting && !ledger.binding().position().reaches(plannedEnd)) {
       cut = Optional.of(plannedEnd);
-      nextCutAt = now.plus(rules.commitInterval());
+      nextCutAt = now.plus(metadata.commitInterval(rules.commitInterval()));
     }
 
     return commitIfReady(ledger, rules, now);

@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.pipeline;
 
+import io.frazil.catalog.TableCatalog;
 import io.frazil.lakehouse.commit.Reconciler;
 import io.frazil.lakehouse.commit.SnapshotExpiry;
 import io.frazil.lakehouse.commit.TableCommitter;
@@ -13,4 +14,5 @@ public record Stages(
     Reconciler reconciler,
     TableCommitter committer,
     DeadLetterCommitter deadLetters,
-    SnapshotExpiry expiry) {}
+    SnapshotExpiry expiry,
+    TableCatalog catalog) {}

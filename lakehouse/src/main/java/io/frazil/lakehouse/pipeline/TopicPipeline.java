@@ -7,9 +7,11 @@ import io.frazil.lakehouse.ledger.DeadLetterRows.Debt;
 import io.frazil.lakehouse.ledger.Ledger;
 import io.frazil.lakehouse.ledger.LedgerChangedException;
 import io.frazil.lakehouse.ledger.Problems;
+import io.frazil.lakehouse.ledger.TableUpkeep;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.rules.TableDefaults;
 import io.frazil.lakehouse.rules.TableRules;
+import io.frazil.lakehouse.upkeep.MetadataWatch;
 import io.frazil.wal.membership.FencedException;
 import io.frazil.wal.topic.Topic;
 import java.time.Clock;
@@ -17,8 +19,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +43,8 @@ final class TopicPipeline {
   private final Stages stages;
   private final TableDefaults defaults;
   private final Clock clock;
+  private final MetadataWatch rowsMetadata;
+  private final MetadataWatch lettersMetadata;
   private final CommitCycle cycle;
   private final Setback rowsSetback = new Setback();
   private final Setback lettersSetback = new Setback();
@@ -46,13 +52,16 @@ final class TopicPipeline {
   private long seenVersion = -1;
   private boolean flowing;
   private Instant wakeAt = Instant.MIN;
+  private Instant deliverAt = Instant.MIN;
   private Instant inspectAt;
 
   TopicPipeline(Stages stages, TableDefaults defaults, Clock clock) {
     this.stages = stages;
     this.defaults = defaults;
     this.clock = clock;
-    this.cycle = new CommitCycle(stages);
+    this.rowsMetadata = new MetadataWatch(stages.catalog(), clock);
+    this.lettersMetadata = new MetadataWatch(stages.catalog(), clock);
+    this.cycle = new CommitCycle(stages, rowsMetadata);
     this.inspectAt = clock.instant().plus(INSPECTION_INTERVAL);
   }
 
@@ -77,6 +86,9 @@ final class TopicPipeline {
       cycle.restart(ledger.binding().position());
       rowsSetback.clear();
       lettersSetback.clear();
+      rowsMetadata.reset();
+      lettersMetadata.reset();
+      deliverAt = Instant.MIN;
     }
     flowing = false;
     wakeAt = Instant.MAX;
@@ -90,6 +102,7 @@ final class TopicPipeline {
         lettersSetback.clear();
       }
       publishProblem(ledger);
+      publishUpkeep(ledger);
     }
     followed = topic;
     seenVersion = ledger.binding().version();
@@ -124,7 +137,7 @@ final class TopicPipeline {
               }
               return cycle.step(ledger, rules, end, clock.instant());
             },
-            rules);
+            table -> tidy(ledger.binding().table(), table, rules, rowsMetadata));
     PartitionOffsets position = ledger.binding().position();
     if (!worked) {
       cycle.restart(position);
@@ -155,10 +168,22 @@ final class TopicPipeline {
 
   private void moveDeadLetters(Ledger ledger, TableRules rules) {
     List<Debt> owed = owed(ledger);
-    if (!owed.isEmpty()
-        && attempt(
-            lettersSetback, () -> Optional.of(stages.deadLetters().deliver(ledger, owed)), rules)) {
-      wakeBy(clock.instant()); // There may be more than one commit takes.
+    TableIdentifier name = ledger.binding().deadLetterTable();
+    if (owed.isEmpty()) {
+      lettersMetadata.refreshWarnings(name, rules);
+    } else if (clock.instant().isBefore(deliverAt)) {
+      wakeBy(deliverAt);
+    } else if (attempt(
+        lettersSetback,
+        () -> {
+          lettersMetadata.checkRoom(name, rules);
+          return Optional.of(stages.deadLetters().deliver(ledger, owed));
+        },
+        table -> tidy(name, table, rules, lettersMetadata))) {
+      // They follow the rows' commits, unless their own table's metadata calls for fewer.
+      Duration interval = lettersMetadata.commitInterval(rules.commitInterval());
+      deliverAt = clock.instant().plus(interval.minus(rules.commitInterval()));
+      wakeBy(deliverAt); // There may be more than one commit takes.
     }
   }
 
@@ -167,14 +192,14 @@ final class TopicPipeline {
    *
    * @return whether it ran without a failure
    */
-  private boolean attempt(Setback setback, Supplier<Optional<Table>> work, TableRules rules) {
+  private boolean attempt(Setback setback, Supplier<Optional<Table>> work, Consumer<Table> tidy) {
     if (!setback.isWaiting(clock.instant())) {
       try {
         work.get()
             .ifPresent(
                 table -> {
                   setback.clear();
-                  expireSnapshots(table, rules);
+                  tidy.accept(table);
                 });
         return true;
       } catch (BrokenContinuityException | LedgerChangedException | FencedException e) {
@@ -188,11 +213,22 @@ final class TopicPipeline {
     return false;
   }
 
-  private void expireSnapshots(Table table, TableRules rules) {
+  private void tidy(TableIdentifier name, Table table, TableRules rules, MetadataWatch metadata) {
     try {
       stages.expiry().expire(table, rules);
     } catch (RuntimeException e) {
       LOG.warn("Cannot expire snapshots of {}: {}", table.name(), Problems.describe(e));
+    }
+    metadata.observe(name, table, rules);
+  }
+
+  private void publishUpkeep(Ledger ledger) {
+    Optional<TableUpkeep> upkeep =
+        rowsMetadata
+            .upkeep()
+            .map(rows -> lettersMetadata.upkeep().map(rows::withTroublesOf).orElse(rows));
+    if (upkeep.isPresent() && !upkeep.equals(ledger.binding().upkeep())) {
+      ledger.write(rows -> rows.binding().setUpkeep(upkeep.get()));
     }
   }
 

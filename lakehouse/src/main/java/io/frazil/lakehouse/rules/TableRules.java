@@ -44,6 +44,9 @@ public record TableRules(
   public static final String HISTORY_SNAPSHOTS = "table.history.snapshots";
   public static final String HISTORY_AGE = "table.history.ms";
 
+  /** Files that wait much longer for their commit are converted again. */
+  public static final Duration MAX_COMMIT_INTERVAL = Duration.ofMinutes(30);
+
   private static final Pattern LEGAL_NAME = Pattern.compile("[a-z0-9][a-z0-9_]{0,254}");
 
   private static final Pattern INTERNAL_TOPIC =
@@ -96,9 +99,10 @@ public record TableRules(
             COMMIT_INTERVAL,
             ConfigDef.Type.LONG,
             10_000L,
-            Range.between(0, Duration.ofMinutes(30).toMillis()),
+            Range.between(0, MAX_COMMIT_INTERVAL.toMillis()),
             HIGH,
-            "How often a busy table commits. An idle table commits its first record at once.")
+            "How often a busy table commits. An idle table commits its first record at once."
+                + " The default is 30000 on S3 Tables and Glue, which bill for each commit.")
         .define(
             MAX_COLUMNS,
             ConfigDef.Type.INT,
@@ -120,14 +124,16 @@ public record TableRules(
             1000,
             Range.atLeast(1),
             LOW,
-            "How many snapshots a table that Frazil created keeps for time travel and rollback.")
+            "How many snapshots a table that Frazil created keeps for time travel and rollback."
+                + " S3 Tables goes by age alone.")
         .define(
             HISTORY_AGE,
             ConfigDef.Type.LONG,
             Duration.ofDays(3).toMillis(),
             Range.between(0, Duration.ofDays(36_500).toMillis()),
             LOW,
-            "The age at which those snapshots expire, however few they are. The newest stays.");
+            "The age at which those snapshots expire, however few they are. The newest stays."
+                + " On S3 Tables it is cut to what fits in 5 MB of metadata, and to 72 hours.");
   }
 
   /** Reads the rules of {@code topic} from its own settings, which override the broker's. */

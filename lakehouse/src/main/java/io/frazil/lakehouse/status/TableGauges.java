@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.status;
 
+import io.frazil.lakehouse.ledger.TableUpkeep;
 import io.frazil.lakehouse.status.TableStatus.State;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -22,7 +23,15 @@ public final class TableGauges {
             MultiGauge.builder("frazil.table.stuck").register(meters),
             status -> status.state() == State.STUCK ? 1 : 0,
             MultiGauge.builder("frazil.table.paused").register(meters),
-            status -> status.state() == State.PAUSED ? 1 : 0);
+            status -> status.state() == State.PAUSED ? 1 : 0,
+            MultiGauge.builder("frazil.table.metadata.bytes").register(meters),
+            ofUpkeep(TableUpkeep::metadataBytes),
+            MultiGauge.builder("frazil.table.commit.interval.ms").register(meters),
+            ofUpkeep(TableUpkeep::commitIntervalMillis),
+            MultiGauge.builder("frazil.table.maintenance.failed.jobs").register(meters),
+            ofUpkeep(TableUpkeep::failedJobs),
+            MultiGauge.builder("frazil.table.upkeep.warnings").register(meters),
+            ofUpkeep(upkeep -> upkeep.warnings().size()));
   }
 
   public void refresh() {
@@ -36,6 +45,10 @@ public final class TableGauges {
                         status -> MultiGauge.Row.of(tagsOf(status), value.applyAsLong(status)))
                     .toList(),
                 true));
+  }
+
+  private static ToLongFunction<TableStatus> ofUpkeep(ToLongFunction<TableUpkeep> value) {
+    return status -> status.upkeep() == null ? 0 : value.applyAsLong(status.upkeep());
   }
 
   private static Tags tagsOf(TableStatus status) {

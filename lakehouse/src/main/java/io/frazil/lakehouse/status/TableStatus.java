@@ -1,5 +1,6 @@
 package io.frazil.lakehouse.status;
 
+import io.frazil.lakehouse.ledger.TableUpkeep;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param lag the records that are in the log and have not reached the table
  * @param abandoned the records that an operator gave up
  * @param lastCommitMillis milliseconds since the epoch; null before the first commit
+ * @param upkeep null before the first commit
  */
 public record TableStatus(
     String topic,
@@ -22,7 +24,8 @@ public record TableStatus(
     long rescuedRows,
     long deadLetters,
     long abandoned,
-    @Nullable Long lastCommitMillis) {
+    @Nullable Long lastCommitMillis,
+    @Nullable TableUpkeep upkeep) {
 
   /** What the table is doing. */
   public enum State {

@@ -142,7 +142,8 @@ public final class Tables {
         binding.tally().rescuedRows(),
         binding.tally().deadLetters(),
         binding.abandoned(),
-        binding.committedAt().map(Instant::toEpochMilli).orElse(null));
+        binding.committedAt().map(Instant::toEpochMilli).orElse(null),
+        off ? null : binding.upkeep().orElse(null));
   }
 
   private static State stateOf(Binding binding) {

@@ -30,6 +30,7 @@ CREATE TABLE table_bindings (
   progress TEXT,
   pause_reason TEXT,
   problem TEXT,
+  upkeep TEXT,
   tally TEXT,
   abandoned BIGINT NOT NULL DEFAULT 0,
   committed_at BIGINT
