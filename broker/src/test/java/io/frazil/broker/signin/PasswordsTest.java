@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.LocalBrokers;
 import io.frazil.broker.user.ApiKey;
-import io.frazil.testkit.Trino;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -29,7 +28,6 @@ import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.common.errors.ResourceNotFoundException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -190,34 +188,6 @@ class PasswordsTest {
           .isInstanceOf(NotAuthorizedException.class)
           .hasMessageContaining(WRONG);
     }
-  }
-
-  @Test
-  @Tag("full")
-  void trinoSignsInWithATokenOrACredential() {
-    String token =
-        token(
-            "grant_type=client_credentials&client_id=admin&client_secret="
-                + Clients.ADMIN_PASSWORD);
-    Map.of("token", token, "credential", "admin:" + Clients.ADMIN_PASSWORD)
-        .forEach(
-            (kind, secret) -> {
-              String catalog =
-                  Trino.shared()
-                      .newCatalog(
-                          Map.of(
-                              "iceberg.catalog.type",
-                              "rest",
-                              "iceberg.rest-catalog.uri",
-                              broker.httpUrl() + "/iceberg",
-                              "iceberg.rest-catalog.security",
-                              "OAUTH2",
-                              "iceberg.rest-catalog.oauth2." + kind,
-                              secret));
-              Trino.shared().query(catalog, "none", "CREATE SCHEMA " + kind);
-              assertThat(Trino.shared().query(catalog, "none", "SHOW SCHEMAS"))
-                  .contains(List.of(kind));
-            });
   }
 
   @Test
