@@ -20,7 +20,10 @@ import io.frazil.wal.store.ObjectStore;
 import io.frazil.wal.store.ObjectStores;
 import io.frazil.wal.thread.BackgroundThreads;
 import io.frazil.wal.topic.Holds;
+import io.frazil.wal.topic.Partitions;
 import io.frazil.wal.topic.Topics;
+import io.frazil.wal.transaction.PartitionMarkers;
+import io.frazil.wal.transaction.Transactions;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -43,6 +46,7 @@ public final class Wal implements AutoCloseable {
   private final WalConfig config;
   private final Database database;
   private final ObjectStore store;
+  private final Clock clock;
   private final BackgroundThreads threads = new BackgroundThreads("wal");
   private final ClusterIdentity identity;
   private final Membership membership;
@@ -54,6 +58,7 @@ public final class Wal implements AutoCloseable {
   private final WalWriter writer;
   private final ProducerIds producerIds;
   private final ProducerExpiry producerExpiry;
+  private final Transactions transactions;
   private final Upkeep upkeep;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -106,6 +111,7 @@ public final class Wal implements AutoCloseable {
     this.config = config;
     this.database = database;
     this.store = store;
+    this.clock = clock;
     identity = ClusterIdentity.open(database, store, clock);
     membership = Membership.join(database, address);
     leases = new Leases(database, membership);
@@ -146,6 +152,13 @@ public final class Wal implements AutoCloseable {
                 offsets,
                 threads.pool("commit", 1),
                 meters));
+    transactions =
+        new Transactions(
+            config.transactions(),
+            new Transactions.Cluster(database, topics, membership, identity, producerIds),
+            new PartitionMarkers(new Partitions(database), tail, offsets),
+            clock,
+            meters);
     upkeep = new Upkeep(config.upkeep(), this, store, threads, clock, meters);
   }
 
@@ -156,12 +169,18 @@ public final class Wal implements AutoCloseable {
     threads.every(
         database.isExclusive() ? LONE_POLL_INTERVAL : config.pollInterval(), "poll", this::poll);
     threads.every(ProducerExpiry.INTERVAL, "producer-expiry", producerExpiry::runOnce);
+    threads.every(Transactions.TIMEOUT_INTERVAL, "transaction-timeout", transactions::abortOverdue);
+    threads.every(Transactions.EXPIRY_INTERVAL, "transaction-expiry", transactions::forgetIdle);
     upkeep.start();
   }
 
   /** Learns what other brokers and background jobs have done to topics and offsets. */
   public void poll() {
     offsets.poll();
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public Database database() {
@@ -194,6 +213,10 @@ public final class Wal implements AutoCloseable {
 
   public LogReader reader() {
     return reader;
+  }
+
+  public Transactions transactions() {
+    return transactions;
   }
 
   public Upkeep upkeep() {

@@ -5,6 +5,7 @@ import io.frazil.wal.db.DatabaseConfig;
 import io.frazil.wal.store.StoreConfig;
 import io.frazil.wal.topic.TopicSettings;
 import io.frazil.wal.topic.Topics;
+import io.frazil.wal.transaction.TransactionConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -24,6 +25,7 @@ public record WalConfig(
     DatabaseConfig database,
     AppendConfig append,
     UpkeepConfig upkeep,
+    TransactionConfig transactions,
     long tailCacheBytes,
     long catchUpCacheBytes,
     Duration pollInterval,
@@ -50,6 +52,7 @@ public record WalConfig(
             DatabaseConfig.definition(),
             TopicSettings.brokerDefinition(),
             UpkeepConfig.definition(),
+            TransactionConfig.definition(),
             ownDefinition())
         .forEach(part -> part.configKeys().values().forEach(definition::define));
     return definition;
@@ -149,6 +152,7 @@ public record WalConfig(
             values.getInt(MAX_OBJECT_BYTES),
             Duration.ofMillis(values.getInt(COMMIT_DEADLINE))),
         UpkeepConfig.from(settings),
+        TransactionConfig.from(settings),
         values.getLong(TAIL_CACHE_BYTES),
         values.getLong(CATCH_UP_CACHE_BYTES),
         Duration.ofMillis(values.getInt(POLL_INTERVAL)),

@@ -63,7 +63,7 @@ public final class ClusterHandlers {
   /**
    * Served because librdkafka compresses with lz4 only for a broker that lists it. A group is
    * pointed at this broker: a consumer that merely has a group id then works, and one that tries to
-   * join is told by its own library which API is missing. A transactional producer shows our words.
+   * join is told by its own library which API is missing. Any broker serves any transactional id.
    */
   public FindCoordinatorResponseData findCoordinator(
       FindCoordinatorRequest request, String listener, Caller caller) {
@@ -90,16 +90,14 @@ public final class ClusterHandlers {
     if (!caller.may(right)) {
       return none(ApiErrors.of(caller.denied(right)));
     }
-    if (keyType == CoordinatorType.GROUP.id()) {
+    if (keyType == CoordinatorType.GROUP.id() || keyType == CoordinatorType.TRANSACTION.id()) {
       Member self = wal.membership().self().on(listener).orElseThrow();
       return new Coordinator().setNodeId(self.brokerId()).setHost(self.host()).setPort(self.port());
     }
     return none(
         new ApiError(
             Errors.UNSUPPORTED_VERSION,
-            keyType == CoordinatorType.TRANSACTION.id()
-                ? "This broker does not support transactions. Remove transactional.id."
-                : "This broker has no coordinator for keys of type %d.".formatted(keyType)));
+            "This broker has no coordinator for keys of type %d.".formatted(keyType)));
   }
 
   private static Right rightToFind(byte keyType, String key) {

@@ -122,7 +122,9 @@ public final class FetchHandler implements AutoCloseable {
             (ref, wanted, data) -> {
               try {
                 Topic topic = finder.require(ref, caller, READ);
-                partitions.add(new PartitionFetch(reader, locate(topic, wanted), wanted, data));
+                partitions.add(
+                    new PartitionFetch(
+                        reader, locate(topic, wanted), wanted, body.isolationLevel(), data));
               } catch (RuntimeException e) {
                 PartitionFetch.setError(data, e);
                 refused.add(data);

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InvalidRequestException;
@@ -108,18 +109,20 @@ public final class ListOffsetsHandler {
     }
     PartitionId id =
         TopicFinder.partition(finder.require(new TopicRef.Name(topic), caller, DESCRIBE), index);
-    if (timestamp >= 0) {
-      return reader.offsetForTimestamp(id, timestamp);
-    }
-    if (timestamp == MAX_TIMESTAMP) {
-      return reader.offsetOfMaxTimestamp(id);
+    IsolationLevel isolation = request.isolationLevel();
+    if (timestamp >= 0 || timestamp == MAX_TIMESTAMP) {
+      return (timestamp >= 0
+              ? reader.offsetForTimestamp(id, timestamp)
+              : reader.offsetOfMaxTimestamp(id))
+          .thenApply(
+              found -> found.filter(at -> at.offset() < reader.offsets(id).endFor(isolation)));
     }
     // The log has one tier, so it answers as Kafka does with tiered storage off.
     if (timestamp == LATEST_TIERED_TIMESTAMP || timestamp == EARLIEST_PENDING_UPLOAD_TIMESTAMP) {
       return completedFuture(Optional.empty());
     }
     Offsets offsets = reader.offsets(id);
-    long offset = timestamp == LATEST_TIMESTAMP ? offsets.end() : offsets.logStart();
+    long offset = timestamp == LATEST_TIMESTAMP ? offsets.endFor(isolation) : offsets.logStart();
     return completedFuture(Optional.of(new TimestampedOffset(offset, UNKNOWN_TIMESTAMP)));
   }
 

@@ -3,14 +3,19 @@ package io.frazil.broker.fetch;
 import io.frazil.protocol.api.ApiErrors;
 import io.frazil.protocol.frame.Batches;
 import io.frazil.wal.batch.BatchHeader;
+import io.frazil.wal.index.Abort;
 import io.frazil.wal.read.LogReader;
 import io.frazil.wal.read.Offsets;
 import io.frazil.wal.topic.PartitionId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchResponseData.AbortedTransaction;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -19,13 +24,21 @@ final class PartitionFetch {
   private final LogReader reader;
   private final PartitionId id;
   private final PartitionData reply;
+  private final IsolationLevel isolation;
   private final int maxBytes;
+  private final Set<Abort> aborts = new LinkedHashSet<>(0);
   private final List<ByteBuffer> batches = new ArrayList<>();
   private long nextOffset;
   private int bytes;
   private boolean leftBehind;
 
-  PartitionFetch(LogReader reader, PartitionId id, FetchPartition wanted, PartitionData reply) {
+  PartitionFetch(
+      LogReader reader,
+      PartitionId id,
+      FetchPartition wanted,
+      IsolationLevel isolation,
+      PartitionData reply) {
+    this.isolation = isolation;
     this.reader = reader;
     this.id = id;
     this.reply = reply;
@@ -51,7 +64,7 @@ final class PartitionFetch {
   }
 
   boolean hasUnread() {
-    return !hasFailed() && nextOffset < reader.offsets(id).end();
+    return !hasFailed() && nextOffset < reader.offsets(id).endFor(isolation);
   }
 
   /** Whether waiting is pointless: there is an error to tell, or more than the limits let in. */
@@ -61,10 +74,10 @@ final class PartitionFetch {
 
   /** Reads on from where it stopped. The future does not fail. */
   CompletableFuture<Void> read(int limitBytes, boolean atLeastOne) {
-    long end = reader.offsets(id).end();
+    long end = reader.offsets(id).endFor(isolation);
     return reader
         .read(id, nextOffset, end, limitBytes, atLeastOne)
-        .thenAccept(read -> add(read, end))
+        .thenCompose(read -> abortsIn(read).thenAccept(found -> add(read, found, end)))
         .exceptionally(
             failure -> {
               leftBehind = true;
@@ -79,16 +92,34 @@ final class PartitionFetch {
   void complete() {
     if (!hasFailed()) {
       Offsets offsets = reader.offsets(id);
-      // Without transactions, every record is stable.
+      if (!aborts.isEmpty()) {
+        reply.setAbortedTransactions(aborts.stream().map(PartitionFetch::describe).toList());
+      }
       reply
           .setHighWatermark(offsets.end())
-          .setLastStableOffset(offsets.end())
+          .setLastStableOffset(offsets.lastStable())
           .setLogStartOffset(offsets.logStart())
           .setRecords(new Batches(batches));
     }
   }
 
-  private void add(List<ByteBuffer> read, long end) {
+  private CompletableFuture<List<Abort>> abortsIn(List<ByteBuffer> read) {
+    if (isolation == IsolationLevel.READ_UNCOMMITTED
+        || read.stream().noneMatch(batch -> BatchHeader.isTransactional(batch, batch.position()))) {
+      return CompletableFuture.completedFuture(List.of());
+    }
+    ByteBuffer last = read.get(read.size() - 1);
+    return reader.aborts(id, nextOffset, BatchHeader.endOffset(last, last.position()));
+  }
+
+  private static AbortedTransaction describe(Abort abort) {
+    return new AbortedTransaction()
+        .setProducerId(abort.producerId())
+        .setFirstOffset(abort.firstOffset());
+  }
+
+  private void add(List<ByteBuffer> read, List<Abort> abortsInRead, long end) {
+    aborts.addAll(abortsInRead);
     for (ByteBuffer batch : read) {
       batches.add(LogReader.detach(batch));
       bytes += batch.remaining();

@@ -15,19 +15,26 @@ import io.frazil.broker.cluster.MetadataHandler;
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.fetch.FetchHandler;
 import io.frazil.broker.fetch.ListOffsetsHandler;
-import io.frazil.broker.produce.InitProducerIdHandler;
 import io.frazil.broker.produce.ProduceHandler;
 import io.frazil.broker.security.Access;
 import io.frazil.broker.security.Caller;
 import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
 import io.frazil.broker.security.acl.AclHandlers;
+import io.frazil.broker.transaction.AddPartitionsHandler;
+import io.frazil.broker.transaction.DescribeHandlers;
+import io.frazil.broker.transaction.EndTxnHandler;
+import io.frazil.broker.transaction.InitProducerIdHandler;
+import io.frazil.broker.transaction.ListTransactionsHandler;
 import io.frazil.broker.user.ScramHandlers;
 import io.frazil.broker.user.Users;
 import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.api.Request;
 import io.frazil.protocol.api.Session;
 import io.frazil.wal.Wal;
+import io.frazil.wal.transaction.TransactionConfig;
+import io.frazil.wal.transaction.TransactionReports;
+import io.frazil.wal.transaction.Transactions;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.Map;
@@ -40,6 +47,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.requests.AbstractRequest;
+import org.apache.kafka.common.requests.AddPartitionsToTxnRequest;
 import org.apache.kafka.common.requests.AlterConfigsRequest;
 import org.apache.kafka.common.requests.AlterUserScramCredentialsRequest;
 import org.apache.kafka.common.requests.CreateAclsRequest;
@@ -50,12 +58,16 @@ import org.apache.kafka.common.requests.DeleteTopicsRequest;
 import org.apache.kafka.common.requests.DescribeAclsRequest;
 import org.apache.kafka.common.requests.DescribeClusterRequest;
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
+import org.apache.kafka.common.requests.DescribeProducersRequest;
+import org.apache.kafka.common.requests.DescribeTransactionsRequest;
 import org.apache.kafka.common.requests.DescribeUserScramCredentialsRequest;
+import org.apache.kafka.common.requests.EndTxnRequest;
 import org.apache.kafka.common.requests.FetchRequest;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
 import org.apache.kafka.common.requests.InitProducerIdRequest;
 import org.apache.kafka.common.requests.ListOffsetsRequest;
+import org.apache.kafka.common.requests.ListTransactionsRequest;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.requests.ProduceRequest;
 
@@ -93,6 +105,7 @@ public final class KafkaApis implements AutoCloseable {
     finder = new TopicFinder(wal.topics(), workers);
     fetch = new FetchHandler(wal.reader(), finder, config.maxFetchBytes(), workers, meters);
     addRecordApis();
+    addTransactionApis();
     addClusterApis(config);
     addAdminApis(config, catalog);
     addUserApis(users);
@@ -129,7 +142,7 @@ public final class KafkaApis implements AutoCloseable {
   }
 
   private void addRecordApis() {
-    var producerIds = new InitProducerIdHandler(wal.producerIds());
+    var producerIds = new InitProducerIdHandler(wal.producerIds(), wal.transactions());
     add(
         ApiKeys.PRODUCE,
         ProduceRequest.class,
@@ -146,6 +159,43 @@ public final class KafkaApis implements AutoCloseable {
         ListOffsetsRequest.class,
         PER_RESOURCE,
         new ListOffsetsHandler(wal.reader(), finder, workers)::handle);
+  }
+
+  private void addTransactionApis() {
+    Transactions transactions = wal.transactions();
+    var reports = new TransactionReports(wal.database(), wal.topics());
+    var partitions = new AddPartitionsHandler(transactions, reports, finder);
+    var describe = new DescribeHandlers(reports, finder);
+    var list = new ListTransactionsHandler(reports, wal.membership(), wal.clock());
+    apis.enableFeature(TransactionConfig.PROTOCOL_VERSION, transactions.config().protocolVersion());
+    add(
+        ApiKeys.ADD_PARTITIONS_TO_TXN,
+        AddPartitionsToTxnRequest.class,
+        AddPartitionsHandler::guard,
+        admin(partitions::addPartitions));
+    add(
+        ApiKeys.END_TXN,
+        EndTxnRequest.class,
+        EndTxnHandler::guard,
+        onWorker(new EndTxnHandler(transactions)::endTxn));
+    add(
+        ApiKeys.DESCRIBE_TRANSACTIONS,
+        DescribeTransactionsRequest.class,
+        PER_RESOURCE,
+        admin(describe::describeTransactions));
+    add(
+        ApiKeys.DESCRIBE_PRODUCERS,
+        DescribeProducersRequest.class,
+        PER_RESOURCE,
+        admin(describe::describeProducers));
+    add(
+        ApiKeys.LIST_TRANSACTIONS,
+        ListTransactionsRequest.class,
+        PER_RESOURCE,
+        (request, caller) ->
+            supplyAsync(
+                () -> list.listTransactions(request.body(), request.session().listener(), caller),
+                workers));
   }
 
   private void addClusterApis(KafkaApisConfig config) {

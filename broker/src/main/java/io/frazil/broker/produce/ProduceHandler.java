@@ -5,21 +5,22 @@ import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
 import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
 import io.frazil.protocol.api.ApiErrors;
 import io.frazil.protocol.api.Request;
 import io.frazil.protocol.api.Session;
 import io.frazil.wal.Wal;
 import io.frazil.wal.append.AppendResult;
 import io.frazil.wal.append.AppendStream;
-import io.frazil.wal.batch.BatchHeader;
 import io.frazil.wal.batch.BatchValidator;
 import io.frazil.wal.topic.PartitionId;
 import io.frazil.wal.topic.Topic;
+import io.frazil.wal.transaction.Claim;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.InvalidRequiredAcksException;
 import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.message.ProduceResponseData.TopicProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.requests.ApiError;
@@ -36,6 +38,8 @@ import org.apache.kafka.common.requests.ProduceResponse;
 /** Produce. Each partition succeeds or fails alone, and is durable when answered, whatever acks. */
 public final class ProduceHandler {
   private static final short FIRST_VERSION_WITH_ZSTD = 7;
+  private static final short FIRST_VERSION_WITH_ABORTABLE = 11;
+  private static final short FIRST_VERSION_THAT_ENLISTS = 12;
   private static final short FIRST_VERSION_BY_ID = 13;
 
   /** One for each event loop. */
@@ -57,6 +61,7 @@ public final class ProduceHandler {
       throw new InvalidRequiredAcksException(
           "acks must be 0, 1 or -1, not %d.".formatted(body.acks()));
     }
+    Optional<Claim> claim = claimOf(body, caller);
     Session session = request.session();
     ProduceLane lane = session.state(ProduceLane.class, () -> new ProduceLane(session.eventLoop()));
     AppendStream stream = session.state(AppendStream.class, wal.writer()::newStream);
@@ -73,11 +78,21 @@ public final class ProduceHandler {
         var append = new Append(ref, partition, body.version());
         topicReply.partitionResponses().add(append.reply);
         appends.add(append.done);
-        lane.run(() -> append.start(stream, caller));
+        lane.run(() -> append.start(stream, caller, claim));
       }
     }
     return CompletableFuture.allOf(appends.toArray(CompletableFuture<?>[]::new))
         .thenApply(done -> reply);
+  }
+
+  /** Kafka's rule: transactional batches need an id that the caller may write to. */
+  private static Optional<Claim> claimOf(ProduceRequest request, Caller caller) {
+    String id = request.transactionalId();
+    if (id == null) {
+      return Optional.empty();
+    }
+    caller.require(Right.onTransactionalId(WRITE, id));
+    return Optional.of(new Claim(id, request.version() >= FIRST_VERSION_THAT_ENLISTS));
   }
 
   private boolean knowsAllPartitions(ProduceRequest request) {
@@ -113,13 +128,13 @@ public final class ProduceHandler {
       reply.setIndex(data.index()).setBaseOffset(ProduceResponse.INVALID_OFFSET);
     }
 
-    void start(AppendStream stream, Caller caller) {
+    void start(AppendStream stream, Caller caller, Optional<Claim> claim) {
       try {
         Topic topic = finder.require(ref, caller, WRITE);
         PartitionId partition = TopicFinder.partition(topic, data.index());
         var unused =
             stream
-                .append(partition, checkedBatch(topic))
+                .append(partition, checkedBatch(topic), claim)
                 .whenComplete(
                     (result, failure) -> {
                       if (failure == null) {
@@ -140,10 +155,7 @@ public final class ProduceHandler {
           data.records() instanceof MemoryRecords sent ? sent : MemoryRecords.EMPTY;
       ByteBuffer batch = records.buffer();
       VALIDATORS.get().validate(batch, wal.topics().settingsOf(topic).maxMessageBytes());
-      if (BatchHeader.isTransactional(batch, batch.position())) {
-        throw new InvalidRecordException(
-            "This broker does not support transactions. Remove transactional.id.");
-      }
+
       if (version < FIRST_VERSION_WITH_ZSTD
           && records.batchIterator().next().compressionType() == CompressionType.ZSTD) {
         throw new UnsupportedCompressionTypeException("zstd needs Produce version 7 or later.");
@@ -158,7 +170,11 @@ public final class ProduceHandler {
 
     private void fail(Throwable failure) {
       ApiError error = ApiErrors.of(failure);
-      reply.setErrorCode(error.error().code()).setErrorMessage(error.message());
+      boolean tooNew =
+          error.is(Errors.TRANSACTION_ABORTABLE) && version < FIRST_VERSION_WITH_ABORTABLE;
+      reply
+          .setErrorCode((tooNew ? Errors.INVALID_TXN_STATE : error.error()).code())
+          .setErrorMessage(error.message());
       done.complete(null);
     }
   }

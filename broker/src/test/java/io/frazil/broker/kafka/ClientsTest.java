@@ -79,15 +79,11 @@ class ClientsTest {
   }
 
   @Test
-  void joiningAGroupAndStartingATransactionFailWithTheReason() {
+  void joiningAGroupFailsWithTheReason() {
     try (var consumer = consumer(Map.of("group.id", "g"))) {
       consumer.subscribe(List.of("subscribed"));
       assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(60)))
           .hasMessageContaining("does not support JOIN_GROUP");
-    }
-    try (var producer = producer(Map.of("transactional.id", "t"))) {
-      assertThatThrownBy(producer::initTransactions)
-          .hasStackTraceContaining("does not support transactions");
     }
   }
 

@@ -133,6 +133,12 @@ class EveryVersionTest {
       case LIST_OFFSETS -> listOffsets(topic, version);
       case METADATA -> autoCreate(topic.name() + "-new", version);
       case INIT_PRODUCER_ID -> initProducerId(version);
+      case ADD_PARTITIONS_TO_TXN,
+          END_TXN,
+          DESCRIBE_TRANSACTIONS,
+          LIST_TRANSACTIONS,
+          DESCRIBE_PRODUCERS ->
+          new WireTransaction(client, topic).check(api, version);
       case FIND_COORDINATOR -> findCoordinator(version);
       case DESCRIBE_CLUSTER -> describeCluster(version);
       case CREATE_TOPICS -> createTopic(topic.name() + "-new", version);
@@ -261,8 +267,8 @@ class EveryVersionTest {
     assertThat(
             client
                 .call(request.setTransactionalId("t"), version, InitProducerIdResponseData.class)
-                .errorCode())
-        .isEqualTo(Errors.UNSUPPORTED_VERSION.code());
+                .producerEpoch())
+        .isEqualTo((short) version);
   }
 
   private void findCoordinator(int version) {

@@ -100,11 +100,12 @@ class ProduceTest {
   }
 
   @Test
-  void aTransactionalBatchIsRefusedWithTheReason() {
+  void aBatchOfAnUnknownTransactionIsRefusedWithTheReason() {
     var records =
         MemoryRecords.withTransactionalRecords(Compression.NONE, 7, (short) 0, 0, Wire.records(1));
     client.send(produceRequest(topic, records).setTransactionalId("t"), Wire.PRODUCE);
-    assertThat(produced(client).get(0).errorMessage()).contains("does not support transactions");
+    assertThat(produced(client).get(0).errorMessage())
+        .contains("does not have this transactional id");
   }
 
   @Test

@@ -56,6 +56,10 @@ final class WireBroker implements AutoCloseable {
   private int topics;
 
   WireBroker(Path dataDir, Map<String, String> overrides) {
+    this(dataDir, overrides, Clock.systemUTC());
+  }
+
+  WireBroker(Path dataDir, Map<String, String> overrides, Clock logClock) {
     var settings = new HashMap<>(overrides);
     settings.put("listeners", "PLAINTEXT://127.0.0.1:0");
     server = KafkaServer.bind(ProtocolConfig.from(settings), Optional.empty(), meters);
@@ -70,7 +74,7 @@ final class WireBroker implements AutoCloseable {
                 Map.of("PLAINTEXT", new Endpoint("127.0.0.1", port()))),
             Database.open(config.database().jdbcUrl(), List.of(Access.MIGRATIONS)),
             withDoomedUploads(ObjectStores.open(config.store())),
-            Clock.systemUTC(),
+            logClock,
             meters);
     ConfigDef definition = WalConfig.definition();
     TableRules.definition().configKeys().values().forEach(definition::define);

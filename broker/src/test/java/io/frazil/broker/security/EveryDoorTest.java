@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * {@link HttpProbes} fails.
  */
 class EveryDoorTest {
-  private static final Pattern ERROR_CODE = Pattern.compile("\\berrorCode=(-?\\d+)");
+  private static final Pattern ERROR_CODE = Pattern.compile("[eE]rrorCode=(-?\\d+)");
   private static final Set<ApiKeys> BEFORE_SIGN_IN =
       Set.of(ApiKeys.API_VERSIONS, ApiKeys.SASL_HANDSHAKE, ApiKeys.SASL_AUTHENTICATE);
 
@@ -90,7 +90,7 @@ class EveryDoorTest {
   @MethodSource("apis")
   void kafkaApi(ApiKeys api) {
     for (KafkaProbes.Probe probe : KafkaProbes.of(api, scene)) {
-      int latest = api.latestVersion(false);
+      int latest = probe.lastVersion();
       if (!BEFORE_SIGN_IN.contains(api)) {
         try (KafkaSocket stranger = site.connect(SecuredBroker.SASL)) {
           stranger.send(probe.request(), latest);

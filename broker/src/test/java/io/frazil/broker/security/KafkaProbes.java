@@ -57,8 +57,14 @@ import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
 
 /** For each Kafka API, requests and the rights that they need. A new API needs a case here. */
 final class KafkaProbes {
-  /** A request that can be sent at every version from {@code firstVersion} on. */
-  record Probe(ApiMessage request, int firstVersion, List<Right> needs) {}
+  /**
+   * A request that can be sent at every version from {@code firstVersion} to {@code lastVersion}.
+   */
+  record Probe(ApiMessage request, int firstVersion, int lastVersion, List<Right> needs) {
+    Probe(ApiMessage request, int firstVersion, List<Right> needs) {
+      this(request, firstVersion, ApiKeys.forId(request.apiKey()).latestVersion(false), needs);
+    }
+  }
 
   private KafkaProbes() {}
 
@@ -74,7 +80,15 @@ final class KafkaProbes {
       case SASL_HANDSHAKE -> open(new SaslHandshakeRequestData().setMechanism("PLAIN"));
       case SASL_AUTHENTICATE -> open(new SaslAuthenticateRequestData());
       case DESCRIBE_CLUSTER -> open(new DescribeClusterRequestData());
-      case PRODUCE -> one(Wire.produceRequest(scene.topic(), Wire.batch(1)), scene.onTopic(WRITE));
+      case PRODUCE -> {
+        var plain = Wire.produceRequest(scene.topic(), Wire.batch(1));
+        yield List.of(
+            probe(plain, scene.onTopic(WRITE)),
+            probe(
+                plain.duplicate().setTransactionalId(name),
+                scene.onTopic(WRITE),
+                Right.onTransactionalId(WRITE, name)));
+      }
       case FETCH -> one(Wire.fetchRequest(scene.topic(), 1024, 0), scene.onTopic(READ));
       case LIST_OFFSETS -> one(listOffsets(scene.topic()), scene.onTopic(DESCRIBE));
       case METADATA ->
@@ -94,6 +108,12 @@ final class KafkaProbes {
                       .setTransactionalId(name)
                       .setTransactionTimeoutMs(1000),
                   Right.onTransactionalId(WRITE, name)));
+      case ADD_PARTITIONS_TO_TXN,
+          END_TXN,
+          DESCRIBE_TRANSACTIONS,
+          LIST_TRANSACTIONS,
+          DESCRIBE_PRODUCERS ->
+          TransactionProbes.of(api, scene);
       case FIND_COORDINATOR ->
           List.of(
               findCoordinator(CoordinatorType.GROUP, Right.onGroup(DESCRIBE, name)),

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.Table;
+import org.apache.kafka.common.IsolationLevel;
 
 /** Ties a topic to whichever table now has its name, at a point that an operator chose. */
 public final class Repositioner {
@@ -42,7 +43,7 @@ public final class Repositioner {
         switch (point) {
           case SNAPSHOT -> offsetsOfCurrentSnapshot(ledger, table);
           case LOG_START -> PartitionOffsets.ZERO;
-          case NOW -> log.currentEnd(ledger.topic());
+          case NOW -> log.currentEnd(ledger.topic(), IsolationLevel.READ_COMMITTED);
         };
     String commitId = UUID.randomUUID().toString();
     ledger.write(

@@ -23,6 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +72,8 @@ final class TopicPipeline {
     return !topic.equals(followed)
         || ledgerVersion > seenVersion
         || !now.isBefore(wakeAt)
-        || (flowing && cycle.wantsMore(stages.log().knownEnd(topic), now));
+        || (flowing
+            && cycle.wantsMore(stages.log().knownEnd(topic, IsolationLevel.READ_COMMITTED), now));
   }
 
   /**
@@ -109,13 +111,17 @@ final class TopicPipeline {
   }
 
   private void advance(Ledger ledger, TableRules rules, boolean awaitsPredecessor) {
-    PartitionOffsets end = stages.log().currentEnd(ledger.topic());
+    PartitionOffsets end = stages.log().currentEnd(ledger.topic(), IsolationLevel.READ_COMMITTED);
     if (ledger.binding().pauseReason().isEmpty()) {
       moveRows(ledger, rules, end, awaitsPredecessor);
       moveDeadLetters(ledger, rules);
     }
+    // A transaction that is still open may yet commit.
     if (ledger.topic().deleted()
-        && ledger.binding().position().reaches(end)
+        && ledger
+            .binding()
+            .position()
+            .reaches(stages.log().currentEnd(ledger.topic(), IsolationLevel.READ_UNCOMMITTED))
         && owed(ledger).isEmpty()) {
       Lifecycle.finish(ledger);
     }

@@ -5,6 +5,7 @@ import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.wal.batch.BatchHeader;
 import io.frazil.wal.batch.BatchValidator;
 import io.frazil.wal.batch.RecordCursor;
+import io.frazil.wal.read.AbortedBatches;
 import io.frazil.wal.read.LogReader;
 import io.frazil.wal.read.Offsets;
 import io.frazil.wal.topic.PartitionId;
@@ -15,6 +16,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Uuid;
 
 /** The log as the compactor reads it: whole topics at a time, record by record. */
@@ -27,17 +29,17 @@ public final class TopicLog {
     this.reader = reader;
   }
 
-  /** From memory, so it may be a little behind other brokers. */
-  public PartitionOffsets knownEnd(Topic topic) {
+  /** Where a reader must stop. From memory, so it may be a little behind other brokers. */
+  public PartitionOffsets knownEnd(Topic topic, IsolationLevel isolation) {
     return PartitionOffsets.of(
-        topic.partitions(), p -> reader.offsets(new PartitionId(topic.id(), p)).end());
+        topic.partitions(), p -> reader.offsets(new PartitionId(topic.id(), p)).endFor(isolation));
   }
 
-  /** From the database. Once the topic is known to be deleted, this is final. */
-  public PartitionOffsets currentEnd(Topic topic) {
+  /** From the database. Once the topic is known to be deleted, only markers can add to it. */
+  public PartitionOffsets currentEnd(Topic topic, IsolationLevel isolation) {
     List<Offsets> partitions = reader.currentOffsets(topic.id());
     return PartitionOffsets.of(
-        Math.min(topic.partitions(), partitions.size()), p -> partitions.get(p).end());
+        Math.min(topic.partitions(), partitions.size()), p -> partitions.get(p).endFor(isolation));
   }
 
   long bytesBetween(Uuid topicId, int partition, long from, long to) {
@@ -48,7 +50,10 @@ public final class TopicLog {
     return reader.offsetAfterBytes(new PartitionId(topicId, partition), from, bytes);
   }
 
-  /** The records from {@code from} up to {@code to}, either of which may fall inside a batch. */
+  /**
+   * The committed records from {@code from} up to {@code to}, either of which may fall inside a
+   * batch, and neither past the last stable offset.
+   */
   public RecordRange records(Uuid topicId, PartitionOffsets from, PartitionOffsets to) {
     int passes = passesFor(topicId, from, to);
     return visitor -> {
@@ -85,6 +90,7 @@ public final class TopicLog {
       RecordCursor cursor,
       RecordRange.Visitor visitor) {
     long reached = from;
+    var aborted = new AbortedBatches(await(reader.aborts(partition, from, pause)));
     List<ByteBuffer> batches = await(read(partition, from, pause));
     while (!batches.isEmpty()) {
       ByteBuffer last = batches.get(batches.size() - 1);
@@ -92,6 +98,9 @@ public final class TopicLog {
       // The next stretch downloads while this one is converted.
       var next = read(partition, reached, pause);
       for (ByteBuffer batch : batches) {
+        if (BatchHeader.isControl(batch, batch.position()) || aborted.contains(batch)) {
+          continue;
+        }
         cursor.open(batch);
         while (cursor.next()) {
           if (cursor.offset() >= from && cursor.offset() < to) {
@@ -108,7 +117,7 @@ public final class TopicLog {
     return reader.read(partition, from, to, READ_BYTES, true);
   }
 
-  private static List<ByteBuffer> await(CompletableFuture<List<ByteBuffer>> read) {
+  private static <T> T await(CompletableFuture<T> read) {
     try {
       return read.get();
     } catch (InterruptedException e) {

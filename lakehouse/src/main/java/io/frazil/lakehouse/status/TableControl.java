@@ -17,6 +17,7 @@ import io.frazil.wal.Wal;
 import io.frazil.wal.topic.Topic;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.kafka.common.IsolationLevel;
 
 /**
  * An operator's commands, which any broker carries out. Each takes a name as {@link
@@ -86,7 +87,11 @@ public final class TableControl {
             }
             ledger.write(rows -> rows.binding().setPauseReason(Optional.empty()));
           }
-          long backlog = ledger.binding().position().distanceTo(log.currentEnd(ledger.topic()));
+          long backlog =
+              ledger
+                  .binding()
+                  .position()
+                  .distanceTo(log.currentEnd(ledger.topic(), IsolationLevel.READ_UNCOMMITTED));
           return "Resumed %s with %d records to go.".formatted(tableOf(ledger), backlog)
               + (gone > 0 ? " Another %d have already left the log.".formatted(gone) : "");
         });
@@ -98,7 +103,7 @@ public final class TableControl {
         name,
         ledger -> {
           PartitionOffsets position = ledger.binding().position();
-          PartitionOffsets end = log.currentEnd(ledger.topic());
+          PartitionOffsets end = log.currentEnd(ledger.topic(), IsolationLevel.READ_COMMITTED);
           long backlog = position.distanceTo(end);
           ledger.write(
               rows -> {

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Uuid;
 
 /** The state of every topic's table, which any broker can tell. */
@@ -138,7 +139,11 @@ public final class Tables {
         stateOf(binding),
         reason.orElse(null),
         binding.tally().rows(),
-        off ? 0 : binding.position().distanceTo(log.knownEnd(entry.topic())),
+        off
+            ? 0
+            : binding
+                .position()
+                .distanceTo(log.knownEnd(entry.topic(), IsolationLevel.READ_UNCOMMITTED)),
         binding.tally().rescuedRows(),
         binding.tally().deadLetters(),
         binding.abandoned(),

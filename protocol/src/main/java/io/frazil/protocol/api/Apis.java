@@ -7,12 +7,15 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.message.ApiMessageType.ListenerType;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureKey;
+import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -22,6 +25,7 @@ import org.apache.kafka.common.requests.ApiVersionsRequest;
 /** The handlers of a broker. Exactly these are advertised. Register all before serving. */
 public final class Apis {
   private final Map<ApiKeys, ApiHandler<AbstractRequest>> handlers = new EnumMap<>(ApiKeys.class);
+  private final Map<String, Short> features = new TreeMap<>();
   private final String clusterId;
   private final IntSupplier brokerId;
 
@@ -52,6 +56,11 @@ public final class Apis {
     }
   }
 
+  /** Tells clients that one of Kafka's features is in force, at this level. */
+  public void enableFeature(String name, int level) {
+    features.put(name, (short) level);
+  }
+
   public Set<ApiKeys> served() {
     return Collections.unmodifiableSet(handlers.keySet());
   }
@@ -80,7 +89,24 @@ public final class Apis {
       // This lists Produce from version 0, as Kafka does, or older librdkafka stops compressing.
       api.toApiVersionForApiResponse(false, ListenerType.BROKER).ifPresent(reply.apiKeys()::add);
     }
+    features.forEach((name, level) -> addFeature(reply, name, level, request.version()));
     return reply;
+  }
+
+  private static void addFeature(
+      ApiVersionsResponseData reply, String name, short level, short version) {
+    // Clients that ask with a version below 4 fail on a range that starts at 0.
+    if (version >= 4) {
+      reply.supportedFeatures().add(new SupportedFeatureKey().setName(name).setMaxVersion(level));
+    }
+    reply
+        .setFinalizedFeaturesEpoch(0)
+        .finalizedFeatures()
+        .add(
+            new FinalizedFeatureKey()
+                .setName(name)
+                .setMinVersionLevel(level)
+                .setMaxVersionLevel(level));
   }
 
   private boolean expectsAnotherBroker(ApiVersionsRequestData request) {

@@ -4,6 +4,7 @@ import io.frazil.wal.sequence.BatchFacts;
 import io.frazil.wal.sequence.ProducerState;
 import io.frazil.wal.topic.PartitionId;
 import io.frazil.wal.topic.Topics;
+import io.frazil.wal.transaction.Claim;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,12 +50,18 @@ public final class AppendStream {
    * UnknownProducerIdException}: without it, the Java client repeats the batch until it times out.
    */
   public CompletableFuture<AppendResult> append(PartitionId partition, ByteBuffer batch) {
+    return append(partition, batch, Optional.empty());
+  }
+
+  /** As {@link #append(PartitionId, ByteBuffer)}. A transactional batch needs a claim. */
+  public CompletableFuture<AppendResult> append(
+      PartitionId partition, ByteBuffer batch, Optional<Claim> claim) {
     CompletableFuture<AppendResult> result = new CompletableFuture<>();
     try {
       BatchFacts facts = BatchFacts.of(topics.keyOf(partition), batch);
       writer.add(
           new PendingAppend(
-              this, tickets.incrementAndGet(), partition, batch.slice(), facts, result));
+              this, tickets.incrementAndGet(), partition, batch.slice(), facts, claim, result));
     } catch (ApiException refused) {
       result.completeExceptionally(refused);
     }

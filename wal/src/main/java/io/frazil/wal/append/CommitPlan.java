@@ -9,6 +9,7 @@ import io.frazil.wal.sequence.ProducerState;
 import io.frazil.wal.sequence.Sequencer;
 import io.frazil.wal.sequence.Verdict;
 import io.frazil.wal.topic.PartitionState;
+import io.frazil.wal.transaction.Admissions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,13 +25,18 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 
 /** What committing one object changes, worked out from plain values. */
 final class CommitPlan {
-  /** A partition that gains offsets, as it was before, with its new row and that row's batches. */
-  record Growth(PartitionState before, IndexRow row, List<ByteBuffer> batches) {}
+  /**
+   * A partition that gains offsets, as it was before, with its new row and that row's batches.
+   *
+   * @param stableEnd where the row's first transactional batch starts, or else its end
+   */
+  record Growth(PartitionState before, IndexRow row, List<ByteBuffer> batches, long stableEnd) {}
 
   private final Map<Long, PartitionState> partitions = new HashMap<>();
   private final List<Growth> growths = new ArrayList<>();
   private final List<Runnable> answers = new ArrayList<>();
   private final Map<ProducerKey, ProducerState> producers;
+  private final Admissions admissions;
   private int duplicates;
   private int refusals;
 
@@ -38,7 +44,9 @@ final class CommitPlan {
       PackedObject packed,
       List<PartitionState> locked,
       Map<ProducerKey, ProducerState> knownProducers,
+      Admissions admissions,
       long now) {
+    this.admissions = admissions;
     Map<Long, Long> ends = new HashMap<>();
     for (PartitionState partition : locked) {
       partitions.put(partition.key(), partition);
@@ -46,7 +54,8 @@ final class CommitPlan {
         ends.put(partition.key(), partition.end());
       }
     }
-    Sequencer.Decision decision = Sequencer.decide(candidates(packed), ends, knownProducers);
+    Sequencer.Decision decision =
+        Sequencer.decide(candidates(packed, admissions), ends, knownProducers);
     producers = decision.producers();
     Iterator<Verdict> verdicts = decision.verdicts().iterator();
     for (PackedObject.Section section : packed.sections()) {
@@ -54,17 +63,17 @@ final class CommitPlan {
     }
   }
 
-  /** The batches to be sequenced: all but those behind a failed append of their stream. */
-  static List<BatchFacts> candidates(PackedObject packed) {
-    List<BatchFacts> facts = new ArrayList<>();
-    for (PackedObject.Section section : packed.sections()) {
-      for (PendingAppend append : section.appends()) {
-        if (append.stream().failureAhead(append).isEmpty()) {
-          facts.add(append.facts());
-        }
-      }
-    }
-    return facts;
+  /**
+   * The batches to be sequenced: all but those behind a failed append of their stream, and those
+   * that their transactions refuse.
+   */
+  static List<BatchFacts> candidates(PackedObject packed, Admissions admissions) {
+    return packed.facts(append -> earlyRefusal(append, admissions).isEmpty());
+  }
+
+  private static Optional<ApiException> earlyRefusal(PendingAppend append, Admissions admissions) {
+    Optional<ApiException> ahead = append.stream().failureAhead(append);
+    return ahead.isPresent() ? ahead : admissions.refusal(append.facts(), append.claim());
   }
 
   private void plan(
@@ -85,7 +94,11 @@ final class CommitPlan {
     long end = before.end();
     long size = 0;
     long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+    long stableEnd = Long.MAX_VALUE;
     for (ByteBuffer batch : accepted) {
+      if (BatchHeader.isTransactional(batch, 0)) {
+        stableEnd = Math.min(stableEnd, end);
+      }
       end += BatchHeader.offsetCount(batch, 0);
       size += batch.remaining();
       maxTimestamp = Math.max(maxTimestamp, BatchHeader.maxTimestamp(batch, 0));
@@ -101,19 +114,22 @@ final class CommitPlan {
             maxTimestamp,
             now,
             skipped);
-    growths.add(new Growth(before, row, accepted));
+    growths.add(new Growth(before, row, accepted, Math.min(stableEnd, end)));
   }
 
   /** Returns whether the batch gets new offsets. */
   private boolean planAnswer(PendingAppend append, Iterator<Verdict> verdicts) {
-    Optional<ApiException> ahead = append.stream().failureAhead(append);
-    if (ahead.isPresent()) {
+    Optional<ApiException> refusal = earlyRefusal(append, admissions);
+    if (refusal.isPresent()) {
       refusals++;
-      answers.add(() -> append.result().completeExceptionally(ahead.get()));
+      answers.add(() -> append.result().completeExceptionally(refusal.get()));
       return false;
     }
     Verdict verdict = verdicts.next();
     if (verdict instanceof Verdict.Accepted accepted) {
+      if (append.facts().transactional()) {
+        admissions.accept(append.facts(), accepted.baseOffset());
+      }
       planSuccess(append, accepted.baseOffset());
     } else if (verdict instanceof Verdict.Duplicate duplicate) {
       duplicates++;

@@ -9,6 +9,7 @@ import io.frazil.wal.sequence.ProducerTable;
 import io.frazil.wal.topic.OffsetChanges;
 import io.frazil.wal.topic.PartitionState;
 import io.frazil.wal.topic.Partitions;
+import io.frazil.wal.transaction.Admissions;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -99,6 +100,9 @@ public final class CommitTransaction {
 
   private Committed write(Handle transaction, PackedObject packed, Member member) {
     membership.check(transaction, member.token());
+    Admissions admissions =
+        new Admissions(
+            database, transaction, packed.facts(append -> append.facts().transactional()));
     List<PartitionState> locked =
         partitions.lock(
             transaction,
@@ -108,9 +112,14 @@ public final class CommitTransaction {
     checkDeadline(now - packed.object().createdAt());
     CommitPlan plan =
         new CommitPlan(
-            packed, locked, ProducerTable.load(transaction, CommitPlan.candidates(packed)), now);
+            packed,
+            locked,
+            ProducerTable.load(transaction, CommitPlan.candidates(packed, admissions)),
+            admissions,
+            now);
     LogIndex.addRows(transaction, plan.growths().stream().map(CommitPlan.Growth::row).toList());
     ProducerTable.save(transaction, plan.producers(), now);
+    admissions.save(transaction, now);
     OffsetChanges.Change change = OffsetChanges.next(transaction, member.brokerId());
     LogIndex.advanceEnds(transaction, packed.object(), change);
     identity.countCommit(transaction, member.brokerId());

@@ -83,7 +83,7 @@ public final class Committer {
     // Those that do not grow count too: a duplicate is acknowledged with an offset that this
     // broker may not have seen yet, and the producer may then ask for it.
     for (PartitionState partition : committed.plan().partitions()) {
-      moved.put(partition.id(), new Offsets(partition.logStart(), partition.end()));
+      moved.put(partition.id(), Offsets.of(partition));
     }
     for (CommitPlan.Growth growth : committed.plan().growths()) {
       long offset = growth.row().baseOffset();
@@ -93,7 +93,7 @@ public final class Committer {
       }
       PartitionState before = growth.before();
       runs.add(new TailCache.Run(before.id(), before.end(), offset, growth.batches()));
-      moved.put(before.id(), new Offsets(before.logStart(), offset));
+      moved.put(before.id(), Offsets.of(before).grownTo(offset, growth.stableEnd()));
     }
     tail.add(runs, packed.object().sizeBytes());
     offsets.committed(committed.change(), moved);

@@ -2,7 +2,9 @@ package io.frazil.wal.append;
 
 import io.frazil.wal.sequence.BatchFacts;
 import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.transaction.Claim;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -17,4 +19,5 @@ record PendingAppend(
     PartitionId partition,
     ByteBuffer batch,
     BatchFacts facts,
+    Optional<Claim> claim,
     CompletableFuture<AppendResult> result) {}

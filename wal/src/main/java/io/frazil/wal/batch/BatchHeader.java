@@ -19,6 +19,7 @@ public final class BatchHeader {
   private static final int PRODUCER_EPOCH = 51;
   private static final int BASE_SEQUENCE = 53;
   private static final int TRANSACTIONAL_FLAG = 0x10;
+  private static final int CONTROL_FLAG = 0x20;
 
   private BatchHeader() {}
 
@@ -69,6 +70,11 @@ public final class BatchHeader {
 
   public static boolean isTransactional(ByteBuffer bytes, int at) {
     return (bytes.getShort(at + ATTRIBUTES) & TRANSACTIONAL_FLAG) != 0;
+  }
+
+  /** Whether the batch is a transaction's marker. */
+  public static boolean isControl(ByteBuffer bytes, int at) {
+    return (bytes.getShort(at + ATTRIBUTES) & CONTROL_FLAG) != 0;
   }
 
   /** Whether the buffer holds all of a batch with a possible length, before its limit. */

@@ -5,8 +5,11 @@ import io.frazil.wal.format.Footer;
 import io.frazil.wal.format.ObjectKind;
 import io.frazil.wal.format.UnreadableObjectException;
 import io.frazil.wal.topic.PartitionId;
+import io.frazil.wal.topic.PartitionState;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The offsets that one object holds of one partition. The log start may fall inside a row.
@@ -17,6 +20,7 @@ import java.util.List;
  * @param appendedAt by the broker's clock, when the newest of the batches was committed
  * @param skipped in a WAL object, the places in the partition's block of batches that got no
  *     offsets; never changed
+ * @param marker if present, the row is this marker, which no merge has yet put into an object
  */
 public record IndexRow(
     long partitionKey,
@@ -27,7 +31,54 @@ public record IndexRow(
     long sizeBytes,
     long maxTimestamp,
     long appendedAt,
-    BitSet skipped) {
+    BitSet skipped,
+    Optional<Marker> marker) {
+
+  /** A row of stored batches. */
+  public IndexRow(
+      long partitionKey,
+      long baseOffset,
+      long endOffset,
+      LogObject object,
+      long bytesBefore,
+      long sizeBytes,
+      long maxTimestamp,
+      long appendedAt,
+      BitSet skipped) {
+    this(
+        partitionKey,
+        baseOffset,
+        endOffset,
+        object,
+        bytesBefore,
+        sizeBytes,
+        maxTimestamp,
+        appendedAt,
+        skipped,
+        Optional.empty());
+  }
+
+  /** The row of a marker at the end of a partition. */
+  public static IndexRow of(Marker marker, PartitionState partition, long now) {
+    long offset = partition.end();
+    int size = marker.batch(offset, now).remaining();
+    return new IndexRow(
+        partition.key(),
+        offset,
+        offset + 1,
+        LogObject.NONE,
+        partition.endBytes(),
+        size,
+        now,
+        now,
+        new BitSet(0),
+        Optional.of(marker));
+  }
+
+  /** The control batch that the row stands for, if it is a marker. */
+  public Optional<ByteBuffer> markerBatch() {
+    return marker.map(found -> found.batch(baseOffset, maxTimestamp));
+  }
 
   /**
    * The blocks that hold this row, in order.

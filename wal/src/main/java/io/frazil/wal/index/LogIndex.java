@@ -12,17 +12,14 @@ import org.jdbi.v3.core.statement.StatementContext;
 
 /** The SQL of objects and index rows. Change a partition's rows only while it is locked. */
 public final class LogIndex {
-  /**
-   * Selects what {@link #fromRow} reads, as {@code i} and {@code o}. Markers have no object, so to
-   * these queries they are gaps. CROSS JOIN fixes SQLite's order of the tables.
-   */
+  /** Selects what {@link #fromRow} reads, as {@code i} and {@code o}. */
   public static final String SELECT =
       """
       SELECT i.partition_key, i.base_offset, i.end_offset, i.bytes_before, i.size_bytes,
         i.max_timestamp, i.appended_at, i.skipped,
-        o.object_key, o.tier, o.size_bytes, o.footer_bytes, o.created_at
-      FROM log_index i CROSS JOIN log_objects o
-      WHERE o.object_key = i.object_key
+        o.object_key, o.tier, o.size_bytes, o.footer_bytes, o.created_at, i.marker
+      FROM log_index i LEFT JOIN log_objects o ON o.object_key = i.object_key
+      WHERE TRUE
       """;
 
   private static final String AFTER = SELECT + "AND i.partition_key = ? AND i.end_offset > ? ";
@@ -70,6 +67,39 @@ public final class LogIndex {
       }
       batch.execute();
     }
+  }
+
+  /** Adds rows that are markers. */
+  public static void addMarkers(Handle transaction, List<IndexRow> rows) {
+    try (PreparedBatch batch =
+        transaction.prepareBatch(
+            """
+            INSERT INTO log_index (partition_key, base_offset, end_offset, bytes_before,
+              size_bytes, max_timestamp, appended_at, skipped, marker)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """)) {
+      for (IndexRow row : rows) {
+        batch.add(
+            row.partitionKey(),
+            row.baseOffset(),
+            row.endOffset(),
+            row.bytesBefore(),
+            row.sizeBytes(),
+            row.maxTimestamp(),
+            row.appendedAt(),
+            row.skipped().toByteArray(),
+            row.marker().orElseThrow().toBytes());
+      }
+      batch.execute();
+    }
+  }
+
+  /** The oldest of the rows that are markers. */
+  public static List<IndexRow> oldestMarkers(Handle handle, int limit) {
+    return handle
+        .select(SELECT + "AND i.object_key IS NULL ORDER BY i.appended_at LIMIT " + limit)
+        .map(LogIndex::fromRow)
+        .list();
   }
 
   /** Moves the end of each partition that has a row in the new object to the end of that row. */
@@ -144,16 +174,20 @@ public final class LogIndex {
 
   /** Maps a result of {@link #SELECT}. */
   public static IndexRow fromRow(ResultSet row, StatementContext context) throws SQLException {
+    Optional<Marker> marker = Optional.ofNullable(row.getBytes(14)).map(Marker::fromBytes);
     return new IndexRow(
         row.getLong(1),
         row.getLong(2),
         row.getLong(3),
-        new LogObject(
-            row.getString(9), row.getInt(10), row.getLong(11), row.getInt(12), row.getLong(13)),
+        marker.isPresent()
+            ? LogObject.NONE
+            : new LogObject(
+                row.getString(9), row.getInt(10), row.getLong(11), row.getInt(12), row.getLong(13)),
         row.getLong(4),
         row.getLong(5),
         row.getLong(6),
         row.getLong(7),
-        BitSet.valueOf(row.getBytes(8)));
+        BitSet.valueOf(row.getBytes(8)),
+        marker);
   }
 }

@@ -9,6 +9,9 @@ import io.frazil.wal.format.ObjectKind;
  * @param createdAt in milliseconds since the epoch
  */
 public record LogObject(String key, int tier, long sizeBytes, int footerBytes, long createdAt) {
+  /** Stands in for the object of a marker's row, which has none. */
+  static final LogObject NONE = new LogObject("", 0, 0, 0, 0);
+
   public ObjectKind kind() {
     return tier == 0 ? ObjectKind.WAL : ObjectKind.SEGMENT;
   }

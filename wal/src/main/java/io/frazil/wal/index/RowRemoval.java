@@ -22,7 +22,8 @@ public final class RowRemoval {
   public static void remove(Handle transaction, List<IndexRow> rows, long now) {
     try (PreparedBatch batch =
         transaction.prepareBatch(
-            "DELETE FROM log_index WHERE partition_key = ? AND end_offset = ? AND object_key = ?")) {
+            "DELETE FROM log_index WHERE partition_key = ? AND end_offset = ?"
+                + " AND COALESCE(object_key, '') = ?")) {
       rows.forEach(row -> batch.add(row.partitionKey(), row.endOffset(), row.object().key()));
       if (Arrays.stream(batch.execute()).sum() != rows.size()) {
         throw new IllegalStateException("Index rows changed between reading and removing them.");

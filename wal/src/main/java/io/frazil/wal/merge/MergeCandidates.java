@@ -1,5 +1,6 @@
 package io.frazil.wal.merge;
 
+import io.frazil.wal.format.ObjectKind;
 import io.frazil.wal.index.IndexRow;
 import io.frazil.wal.index.LogIndex;
 import io.frazil.wal.index.LogObject;
@@ -14,6 +15,9 @@ import org.jdbi.v3.core.Handle;
 /** Finds objects that still hold records, oldest first, without a lock. Thread-safe. */
 final class MergeCandidates {
   static final Duration RETRY_UNREADABLE = Duration.ofHours(1);
+
+  /** Bounds the memory of one merge. The rest go with the next. */
+  private static final int MAX_MARKERS = 50_000;
 
   private final Map<String, Long> setAsideAt = new ConcurrentHashMap<>();
 
@@ -57,7 +61,7 @@ final class MergeCandidates {
         .toList();
   }
 
-  /** The index rows of the objects, by partition and offset. */
+  /** The index rows of the objects, by partition and offset. Markers go with WAL objects. */
   static List<IndexRow> rowsOf(Handle handle, List<LogObject> objects) {
     List<IndexRow> rows = new ArrayList<>();
     for (LogObject object : objects) {
@@ -65,6 +69,9 @@ final class MergeCandidates {
           .select(LogIndex.SELECT + "AND i.object_key = ?", object.key())
           .map(LogIndex::fromRow)
           .forEach(rows::add);
+    }
+    if (objects.get(0).kind() == ObjectKind.WAL) {
+      rows.addAll(LogIndex.oldestMarkers(handle, MAX_MARKERS));
     }
     rows.sort(
         Comparator.comparingLong(IndexRow::partitionKey).thenComparingLong(IndexRow::baseOffset));

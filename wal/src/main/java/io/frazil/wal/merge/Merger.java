@@ -139,6 +139,9 @@ public final class Merger {
               settings,
               config.maxSegmentBytes()));
     }
+    // Later markers lie among the rows of later objects, and are merged with those.
+    long newest = group.get(group.size() - 1).createdAt();
+    runs.removeIf(run -> run.isOnlyMarkers() && run.first().appendedAt() >= newest);
     return runs;
   }
 }

@@ -51,6 +51,10 @@ record Run(PartitionId partition, List<IndexRow> rows) {
     return rows.get(0);
   }
 
+  boolean isOnlyMarkers() {
+    return rows.stream().allMatch(row -> row.marker().isPresent());
+  }
+
   long sizeBytes() {
     return rows.stream().mapToLong(IndexRow::sizeBytes).sum();
   }

@@ -6,6 +6,7 @@ import io.frazil.wal.index.LogObject;
 import io.frazil.wal.lease.Duties.Turn;
 import io.frazil.wal.store.ObjectStore;
 import io.frazil.wal.store.ObjectUpload;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 
 /** Copies batches from objects into a new segment, as bytes: nothing is decoded or inflated. */
@@ -60,8 +62,13 @@ public final class SegmentCopier {
       for (Run run : runs) {
         for (IndexRow row : run.rows()) {
           turn.stopIfClosed();
-          Objects.requireNonNull(inputs.get(row.object().key()))
-              .copy(run.partition(), row, batch -> segment.add(run.partition(), batch));
+          Consumer<ByteBuffer> sink = batch -> segment.add(run.partition(), batch);
+          row.markerBatch()
+              .ifPresentOrElse(
+                  sink,
+                  () ->
+                      Objects.requireNonNull(inputs.get(row.object().key()))
+                          .copy(run.partition(), row, sink));
         }
         segment.endBlock();
       }

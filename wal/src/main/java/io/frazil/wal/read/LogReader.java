@@ -1,6 +1,7 @@
 package io.frazil.wal.read;
 
 import io.frazil.wal.db.Database;
+import io.frazil.wal.index.Abort;
 import io.frazil.wal.store.ObjectNotFoundException;
 import io.frazil.wal.topic.PartitionId;
 import io.frazil.wal.topic.StorageFailures;
@@ -141,6 +142,19 @@ public final class LogReader {
     }
     catchUpBytes.increment((double) collector.bytes());
     return collector.batches();
+  }
+
+  /**
+   * The aborted transactions that overlap a range below the last stable offset. Never blocks, and
+   * completes at once if the partition has had none since {@code from}.
+   *
+   * @return fails with {@link OffsetOutOfRangeException} if the log starts after {@code from}
+   */
+  public CompletableFuture<List<Abort>> aborts(PartitionId partition, long from, long to) {
+    Offsets known = offsets.of(partition);
+    return from >= to || (known.abortsEnd() <= from && to <= known.lastStable())
+        ? CompletableFuture.completedFuture(List.of())
+        : inBackground(partition, log -> log.aborts(from, to));
   }
 
   /** The first record whose timestamp is at least {@code timestamp}. Never blocks. */

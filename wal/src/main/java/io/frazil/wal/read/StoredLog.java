@@ -3,6 +3,8 @@ package io.frazil.wal.read;
 import io.frazil.wal.db.Database;
 import io.frazil.wal.format.Block;
 import io.frazil.wal.format.ObjectKind;
+import io.frazil.wal.index.Abort;
+import io.frazil.wal.index.AbortIndex;
 import io.frazil.wal.index.IndexRow;
 import io.frazil.wal.index.LogIndex;
 import io.frazil.wal.topic.PartitionId;
@@ -37,6 +39,17 @@ record StoredLog(
     return (int) Math.min(MAX_PASSES, 1 + downloads / objects.cacheShare());
   }
 
+  /** As {@link LogReader#aborts}. */
+  List<Abort> aborts(long from, long to) {
+    List<Abort> aborts = database.read(handle -> AbortIndex.overlapping(handle, key, from, to));
+    // Read second, so that records whose abort retention just took never pass for committed.
+    long logStart = state().logStart();
+    if (from < logStart) {
+      throw LogReader.beforeStart(partition, from, logStart);
+    }
+    return aborts;
+  }
+
   /** Fills the collector, from the tail where it can and from the store where it must. */
   void collect(BatchCollector collector, TailCache tail) {
     List<IndexRow> rows = rowsFor(collector);
@@ -53,7 +66,8 @@ record StoredLog(
       if (row.endOffset() > collector.nextOffset()) {
         Iterator<IndexRow> ahead =
             rows.subList(i, rows.size()).stream()
-                .filter(later -> !tail.holds(partition, later.baseOffset()))
+                .filter(
+                    later -> later.marker().isEmpty() && !tail.holds(partition, later.baseOffset()))
                 .iterator();
         objects.readAhead(partition, ahead, collector.nextOffset(), collector.endOffset());
         visit(
@@ -86,6 +100,10 @@ record StoredLog(
    */
   void visit(
       IndexRow row, long fromOffset, Predicate<Block> wanted, Predicate<ByteBuffer> visitor) {
+    if (row.marker().isPresent()) {
+      boolean unused = visitor.test(row.markerBatch().orElseThrow());
+      return;
+    }
     for (Block block : objects.blocksOf(partition, row)) {
       if (row.endOf(block) > fromOffset
           && wanted.test(block)

@@ -1,5 +1,6 @@
 package io.frazil.wal.retention;
 
+import io.frazil.wal.index.AbortIndex;
 import io.frazil.wal.index.IndexRow;
 import io.frazil.wal.index.LogIndex;
 import io.frazil.wal.index.RowRemoval;
@@ -80,7 +81,9 @@ public final class Retention {
     PartitionState locked = partitions.lock(transaction, List.of(partitionKey)).get(0);
     List<IndexRow> rows = expired(transaction, locked, expiry, ROWS_PER_TRANSACTION);
     if (!rows.isEmpty()) {
-      partitions.advanceLogStart(transaction, locked, rows.get(rows.size() - 1).endOffset());
+      long logStart =
+          partitions.advanceLogStart(transaction, locked, rows.get(rows.size() - 1).endOffset());
+      AbortIndex.removeBefore(transaction, partitionKey, logStart);
       RowRemoval.remove(transaction, rows, clock.millis());
     }
     return rows.stream().mapToLong(IndexRow::sizeBytes).sum();

@@ -33,7 +33,7 @@ public record BatchFacts(
     return producerId >= 0;
   }
 
-  ProducerKey producer() {
+  public ProducerKey producer() {
     return new ProducerKey(partitionKey, producerId);
   }
 

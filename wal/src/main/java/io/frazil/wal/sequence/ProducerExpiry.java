@@ -12,6 +12,13 @@ import java.util.List;
 public final class ProducerExpiry {
   public static final Duration INTERVAL = Duration.ofMinutes(10);
 
+  /** A transactional producer lasts as long as its id, since it cannot start over unnoticed. */
+  private static final String EXPIRED =
+      """
+      appended_at < ? AND NOT EXISTS (SELECT 1 FROM transactions t
+        WHERE t.producer_id = log_producers.producer_id AND t.epoch = log_producers.epoch)
+      """;
+
   private final Database database;
   private final Partitions partitions;
   private final Clock clock;
@@ -32,8 +39,7 @@ public final class ProducerExpiry {
             handle ->
                 handle
                     .select(
-                        "SELECT DISTINCT partition_key FROM log_producers WHERE appended_at < ?",
-                        cutoff)
+                        "SELECT DISTINCT partition_key FROM log_producers WHERE " + EXPIRED, cutoff)
                     .mapTo(long.class)
                     .list());
     for (long key : keys) {
@@ -41,9 +47,7 @@ public final class ProducerExpiry {
           transaction -> {
             partitions.lock(transaction, List.of(key));
             transaction.execute(
-                "DELETE FROM log_producers WHERE partition_key = ? AND appended_at < ?",
-                key,
-                cutoff);
+                "DELETE FROM log_producers WHERE partition_key = ? AND " + EXPIRED, key, cutoff);
           });
     }
   }

@@ -33,8 +33,12 @@ public record ProducerState(short epoch, List<Appended> recent) {
     return new ProducerState(epoch, next);
   }
 
+  int lastSequence() {
+    return recent.get(recent.size() - 1).lastSequence();
+  }
+
   int nextSequence() {
-    return DefaultRecordBatch.incrementSequence(recent.get(recent.size() - 1).lastSequence(), 1);
+    return DefaultRecordBatch.incrementSequence(lastSequence(), 1);
   }
 
   /** Where an earlier copy of a batch of this epoch went. */

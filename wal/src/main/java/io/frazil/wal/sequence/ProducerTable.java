@@ -7,9 +7,33 @@ import java.util.Map;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
-/** The SQL of producer states. Call it only for partitions that the transaction has locked. */
+/**
+ * The SQL of producer states. Load and save them only for partitions that the transaction has
+ * locked.
+ */
 public final class ProducerTable {
+  /** What a producer last appended to a partition, and when. */
+  public record Activity(long producerId, short epoch, int lastSequence, long appendedAt) {}
+
   private ProducerTable() {}
+
+  /** The producers that a partition remembers. */
+  public static List<Activity> activityIn(Handle handle, long partitionKey) {
+    return handle
+        .select(
+            """
+            SELECT producer_id, epoch, recent_batches, appended_at FROM log_producers
+            WHERE partition_key = ? ORDER BY producer_id
+            """,
+            partitionKey)
+        .map(
+            (row, context) -> {
+              ProducerState state = ProducerState.fromBytes(row.getShort(2), row.getBytes(3));
+              return new Activity(
+                  row.getLong(1), state.epoch(), state.lastSequence(), row.getLong(4));
+            })
+        .list();
+  }
 
   /** The states of the producers that sent the batches, in one query. */
   public static Map<ProducerKey, ProducerState> load(Handle transaction, List<BatchFacts> batches) {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.UnknownProducerIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -54,10 +53,7 @@ public final class Sequencer {
     if (end == null) {
       return new Verdict.Refused(new UnknownTopicOrPartitionException("The topic was deleted."));
     }
-    if (batch.transactional()) {
-      return new Verdict.Refused(
-          new InvalidTxnStateException("The batch belongs to a transaction, and none is open."));
-    }
+
     Verdict verdict = batch.isIdempotent() ? checkSequence(batch, end) : new Verdict.Accepted(end);
     if (verdict instanceof Verdict.Accepted) {
       ends.put(batch.partitionKey(), end + batch.offsetCount());

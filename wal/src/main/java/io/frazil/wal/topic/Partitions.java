@@ -23,7 +23,7 @@ public final class Partitions {
   static final String SELECT =
       """
       SELECT partition_key, topic_id, partition_index, log_start, end_offset, end_bytes,
-        hold_offset, sealed
+        hold_offset, sealed, COALESCE(first_open, end_offset), aborts_end
       FROM log_partitions
       """;
 
@@ -40,22 +40,24 @@ public final class Partitions {
     return (topicKey << INDEX_BITS) + index;
   }
 
-  /**
-   * Locks those of the partitions that exist, and returns them in the order of their keys.
-   *
-   * @param keys at most 32,768
-   */
+  /** Locks those of the partitions that exist, and returns them in the order of their keys. */
   public List<PartitionState> lock(Handle transaction, Collection<Long> keys) {
-    return withKeys(transaction, keys, database.forUpdate());
+    return keys.size() <= KEYS_PER_QUERY
+        ? withKeys(transaction, keys, database.forUpdate())
+        : inSteps(transaction, keys, database.forUpdate());
   }
 
   /** Those of any number of partitions that exist, in the order of their keys. Takes no lock. */
   public List<PartitionState> findAll(Handle handle, Collection<Long> keys) {
+    return inSteps(handle, keys, "");
+  }
+
+  private static List<PartitionState> inSteps(Handle handle, Collection<Long> keys, String lock) {
     List<Long> sorted = keys.stream().sorted().toList();
     List<PartitionState> found = new ArrayList<>();
     for (int from = 0; from < sorted.size(); from += KEYS_PER_QUERY) {
       int to = Math.min(sorted.size(), from + KEYS_PER_QUERY);
-      found.addAll(withKeys(handle, sorted.subList(from, to), ""));
+      found.addAll(withKeys(handle, sorted.subList(from, to), lock));
     }
     return found;
   }
@@ -98,10 +100,11 @@ public final class Partitions {
 
   /**
    * Moves the log start of a locked partition toward {@code offset}, but never back, nor past the
-   * hold or the end. Returns where it now stands. Brokers learn of it by polling.
+   * hold or the last stable offset. Returns where it now stands. Brokers learn of it by polling.
    */
   public long advanceLogStart(Handle transaction, PartitionState locked, long offset) {
-    long logStart = Math.min(offset, Math.min(locked.end(), locked.hold().orElse(locked.end())));
+    long logStart =
+        Math.min(offset, Math.min(locked.lastStable(), locked.hold().orElse(locked.end())));
     if (logStart <= locked.logStart()) {
       return locked.logStart();
     }
@@ -145,6 +148,8 @@ public final class Partitions {
         row.getLong(5),
         row.getLong(6),
         hold,
-        row.getBoolean(8));
+        row.getBoolean(8),
+        row.getLong(9),
+        row.getLong(10));
   }
 }

@@ -61,13 +61,9 @@ class SequencerTest {
   }
 
   @Test
-  void refusesDeletedPartitionsAndTransactions() {
-    assertThat(
-            commit(
-                List.of(
-                    new BatchFacts(9, 1, -1, (short) -1, -1, false),
-                    new BatchFacts(0, 1, 7, (short) 0, 0, true))))
-        .containsExactly("UNKNOWN_TOPIC_OR_PARTITION", "INVALID_TXN_STATE");
+  void refusesDeletedPartitions() {
+    assertThat(commit(List.of(new BatchFacts(9, 1, -1, (short) -1, -1, false))))
+        .containsExactly("UNKNOWN_TOPIC_OR_PARTITION");
   }
 
   /** However batches are cut into commits, the verdicts are those of a scan of the whole log. */

@@ -1,0 +1,112 @@
+package io.frazil.broker.transaction;
+
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.Right;
+import io.frazil.wal.membership.Member;
+import io.frazil.wal.membership.Membership;
+import io.frazil.wal.transaction.Transaction;
+import io.frazil.wal.transaction.TransactionReports;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
+import org.apache.kafka.common.message.ListTransactionsRequestData;
+import org.apache.kafka.common.message.ListTransactionsResponseData;
+import org.apache.kafka.common.requests.ListTransactionsRequest;
+
+/** ListTransactions. Clients ask every broker and add up the answers, so each lists a share. */
+public final class ListTransactionsHandler {
+  private static final int MAX_PATTERN_CHARS = 1000;
+
+  /** Compiling a pattern writes its counted repeats out, and nested ones multiply. */
+  private static final double MAX_EXPANDED_CHARS = 1_000_000;
+
+  private static final java.util.regex.Pattern REPEAT =
+      java.util.regex.Pattern.compile("\\{(?:\\d+,)?(\\d+),?}");
+
+  private final TransactionReports reports;
+  private final Membership membership;
+  private final Clock clock;
+
+  public ListTransactionsHandler(TransactionReports reports, Membership membership, Clock clock) {
+    this.reports = reports;
+    this.membership = membership;
+    this.clock = clock;
+  }
+
+  /** Waits for the database. */
+  public ListTransactionsResponseData listTransactions(
+      ListTransactionsRequest request, String listener, Caller caller) {
+    Predicate<Transaction> wanted =
+        shareOfThisBroker(listener)
+            .and(filterOf(request.data()))
+            .and(found -> caller.may(Right.onTransactionalId(DESCRIBE, found.id())));
+    return new ListTransactionsResponseData()
+        .setUnknownStateFilters(
+            request.data().stateFilters().stream()
+                .filter(ListTransactionsHandler::isUnknown)
+                .distinct()
+                .toList())
+        .setTransactionStates(
+            CoordinatorErrors.translate(true, () -> reports.matching(wanted)).stream()
+                .map(
+                    found ->
+                        new ListTransactionsResponseData.TransactionState()
+                            .setTransactionalId(found.id())
+                            .setProducerId(found.producer().producerId())
+                            .setTransactionState(found.state().kafkaName()))
+                .toList());
+  }
+
+  private Predicate<Transaction> shareOfThisBroker(String listener) {
+    List<Integer> brokers =
+        membership.liveOn(listener).stream().map(Member::brokerId).sorted().toList();
+    int place = brokers.indexOf(membership.self().brokerId());
+    return found -> place >= 0 && Math.floorMod(found.id().hashCode(), brokers.size()) == place;
+  }
+
+  private Predicate<Transaction> filterOf(ListTransactionsRequestData request) {
+    Set<String> states = Set.copyOf(request.stateFilters());
+    Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
+    Predicate<String> idMatches =
+        matcherOf(Objects.requireNonNullElse(request.transactionalIdPattern(), ""));
+    long now = clock.millis();
+    return found ->
+        (states.isEmpty() || states.contains(found.state().kafkaName()))
+            && (producerIds.isEmpty() || producerIds.contains(found.producer().producerId()))
+            && (request.durationFilter() < 0 || now - found.startedAt() > request.durationFilter())
+            && idMatches.test(found.id());
+  }
+
+  private static Predicate<String> matcherOf(String pattern) {
+    if (pattern.length() > MAX_PATTERN_CHARS || expandedChars(pattern) > MAX_EXPANDED_CHARS) {
+      throw new InvalidRegularExpression(
+          "The pattern is too long, or has too many counted repeats.");
+    }
+    try {
+      return pattern.isEmpty() ? id -> true : Pattern.compile(pattern)::matches;
+    } catch (PatternSyntaxException e) {
+      throw new InvalidRegularExpression(e.getMessage());
+    }
+  }
+
+  /** At most: it takes every repeat to enclose all else. */
+  private static double expandedChars(String pattern) {
+    return REPEAT
+        .matcher(pattern)
+        .results()
+        .mapToDouble(count -> Math.max(1, Double.parseDouble(count.group(1))))
+        .reduce(pattern.length(), (product, count) -> product * count);
+  }
+
+  private static boolean isUnknown(String state) {
+    return TransactionState.parse(state) == TransactionState.UNKNOWN;
+  }
+}
