@@ -4,6 +4,7 @@ import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.group.GroupSettings;
 import io.frazil.broker.security.Caller;
 import io.frazil.broker.security.Right;
 import io.frazil.wal.topic.Topic;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.common.config.ConfigDef;
@@ -29,7 +31,7 @@ import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
 import org.jspecify.annotations.Nullable;
 
-/** AlterConfigs and IncrementalAlterConfigs. A topic takes all of its changes or none. */
+/** AlterConfigs and IncrementalAlterConfigs. A topic or group takes all of its changes or none. */
 public final class AlterConfigsHandlers {
   private record Edit(String name, byte operation, @Nullable String value) {}
 
@@ -39,15 +41,18 @@ public final class AlterConfigsHandlers {
 
   private final Topics topics;
   private final TopicFinder finder;
+  private final GroupSettings groups;
   private final SettingsCatalog catalog;
 
-  public AlterConfigsHandlers(Topics topics, TopicFinder finder, SettingsCatalog catalog) {
+  public AlterConfigsHandlers(
+      Topics topics, TopicFinder finder, GroupSettings groups, SettingsCatalog catalog) {
     this.topics = topics;
     this.finder = finder;
+    this.groups = groups;
     this.catalog = catalog;
   }
 
-  /** Replaces all of a topic's own settings. */
+  /** Replaces all of a topic's or group's own settings. */
   public AlterConfigsResponseData alterConfigs(AlterConfigsRequest request, Caller caller) {
     List<Change> changes =
         request.data().resources().stream()
@@ -103,7 +108,7 @@ public final class AlterConfigsHandlers {
     return reply;
   }
 
-  /** {@code kept} picks the topic's own settings that the edits start from. */
+  /** {@code kept} picks the own settings that the edits start from. */
   private List<Outcome> applyAll(
       List<Change> changes,
       UnaryOperator<Map<String, String>> kept,
@@ -113,21 +118,55 @@ public final class AlterConfigsHandlers {
         changes,
         change -> List.of(change.type(), change.name()),
         change -> {
-          Topic topic = topicOf(change, caller);
-          UnaryOperator<Map<String, String>> update =
-              own -> {
-                Map<String, String> settings = edited(change, kept.apply(own));
-                TablePlacement.check(caller, own, settings);
-                return settings;
-              };
-          if (validateOnly) {
-            var unused = update.apply(topic.settings());
+          if (change.type() == ConfigResource.Type.GROUP.id()) {
+            applyToGroup(change, kept, validateOnly, caller);
           } else {
-            topics.updateSettings(topic.id(), update);
+            applyToTopic(change, kept, validateOnly, caller);
           }
           return new Outcome(change, ApiError.NONE);
         },
         Outcome::new);
+  }
+
+  private void applyToTopic(
+      Change change, UnaryOperator<Map<String, String>> kept, boolean validateOnly, Caller caller) {
+    Topic topic = topicOf(change, caller);
+    UnaryOperator<Map<String, String>> update =
+        own -> {
+          Map<String, String> settings =
+              edited(
+                  change,
+                  kept.apply(own),
+                  (now, name) -> catalog.ofTopic(topic.name(), now, catalog.topicKey(name)));
+          catalog.check(settings);
+          TablePlacement.check(caller, own, settings);
+          return settings;
+        };
+    if (validateOnly) {
+      var unused = update.apply(topic.settings());
+    } else {
+      topics.updateSettings(topic.id(), update);
+    }
+  }
+
+  private void applyToGroup(
+      Change change, UnaryOperator<Map<String, String>> kept, boolean validateOnly, Caller caller) {
+    caller.require(Right.onGroup(ALTER_CONFIGS, change.name()));
+    UnaryOperator<Map<String, String>> update =
+        own -> {
+          Map<String, String> settings =
+              edited(
+                  change,
+                  kept.apply(own),
+                  (now, name) -> catalog.ofGroup(now, SettingsCatalog.groupKey(name)));
+          groups.check(settings);
+          return settings;
+        };
+    if (validateOnly) {
+      var unused = update.apply(groups.of(change.name()));
+    } else {
+      groups.update(change.name(), update);
+    }
   }
 
   private Topic topicOf(Change change, Caller caller) {
@@ -136,12 +175,18 @@ public final class AlterConfigsHandlers {
     }
     if (change.type() != ConfigResource.Type.TOPIC.id()) {
       throw new InvalidRequestException(
-          "Only a topic's settings can be changed. A broker reads its own when it starts.");
+          "Only a topic's or a group's settings can be changed. A broker reads its own when it starts.");
     }
     return finder.require(new TopicRef.Name(change.name()), caller, ALTER_CONFIGS);
   }
 
-  private Map<String, String> edited(Change change, Map<String, String> before) {
+  /**
+   * {@code describe} gives a named setting as it is with the given own ones, or refuses the name.
+   */
+  private static Map<String, String> edited(
+      Change change,
+      Map<String, String> before,
+      BiFunction<Map<String, String>, String, Setting> describe) {
     Map<String, String> settings = new HashMap<>(before);
     Set<String> seen = new HashSet<>();
     for (Edit edit : change.edits()) {
@@ -154,16 +199,16 @@ public final class AlterConfigsHandlers {
       if (operation == OpType.DELETE && settings.remove(edit.name()) != null) {
         continue;
       }
-      ConfigKey key = catalog.topicKey(edit.name());
+      Setting setting = describe.apply(settings, edit.name());
+      ConfigKey key = setting.key();
       if (operation != OpType.DELETE) {
         String value = SettingsCatalog.checkedValue(key.name, edit.value());
         if (operation != OpType.SET) {
-          value = editedList(catalog.ofTopic(change.name(), settings, key), operation, value);
+          value = editedList(setting, operation, value);
         }
         settings.put(key.name, SettingsCatalog.checkedValue(key.name, value));
       }
     }
-    catalog.check(settings);
     return settings;
   }
 

@@ -50,7 +50,8 @@ public final class CreateTopicsHandler {
     return reply;
   }
 
-  private CreatableTopicResult create(CreatableTopic topic, boolean validateOnly, Caller caller) {
+  /** Throws Kafka's error if the topic cannot be made. */
+  public CreatableTopicResult create(CreatableTopic topic, boolean validateOnly, Caller caller) {
     NewTopics.checkRight(caller, topic.name());
     NewTopics.checkName(topic.name());
     int partitions = partitionCount(topic);

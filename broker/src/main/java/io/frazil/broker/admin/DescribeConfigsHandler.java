@@ -4,6 +4,7 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.cluster.TopicRef;
+import io.frazil.broker.group.GroupSettings;
 import io.frazil.broker.security.Caller;
 import io.frazil.broker.security.Right;
 import io.frazil.wal.membership.Membership;
@@ -22,16 +23,18 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
-/** DescribeConfigs, for topics and for this broker. */
+/** DescribeConfigs, for topics, groups and this broker. */
 public final class DescribeConfigsHandler {
   private final TopicFinder finder;
   private final Membership membership;
+  private final GroupSettings groups;
   private final SettingsCatalog catalog;
 
   public DescribeConfigsHandler(
-      TopicFinder finder, Membership membership, SettingsCatalog catalog) {
+      TopicFinder finder, Membership membership, GroupSettings groups, SettingsCatalog catalog) {
     this.finder = finder;
     this.membership = membership;
+    this.groups = groups;
     this.catalog = catalog;
   }
 
@@ -56,7 +59,7 @@ public final class DescribeConfigsHandler {
       DescribeConfigsResource resource, DescribeConfigsRequestData request, Caller caller) {
     List<String> keys = resource.configurationKeys();
     Set<String> wanted = keys == null ? Set.of() : new HashSet<>(keys);
-    boolean readOnly = resource.resourceType() != ConfigResource.Type.TOPIC.id();
+    boolean readOnly = resource.resourceType() == ConfigResource.Type.BROKER.id();
     return result(resource)
         .setConfigs(
             settingsOf(resource, caller).stream()
@@ -96,11 +99,16 @@ public final class DescribeConfigsHandler {
         Topic topic = finder.require(new TopicRef.Name(name), caller, DESCRIBE_CONFIGS);
         yield catalog.ofTopic(topic.name(), topic.settings());
       }
+      case GROUP -> {
+        caller.require(Right.onGroup(DESCRIBE_CONFIGS, name));
+        yield catalog.ofGroup(groups.of(name));
+      }
       case BROKER -> {
         caller.require(Right.onCluster(DESCRIBE_CONFIGS));
         yield brokerSettings(name);
       }
-      default -> throw new InvalidRequestException("Only topics and brokers have settings.");
+      default ->
+          throw new InvalidRequestException("Only topics, groups and brokers have settings.");
     };
   }
 

@@ -1,6 +1,7 @@
 package io.frazil.broker.admin;
 
 import io.frazil.broker.admin.Setting.Layer;
+import io.frazil.broker.group.GroupSettings;
 import io.frazil.broker.settings.UnknownKeys;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.wal.topic.TopicSettings;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that topics and this broker have, and where each value comes from. */
+/** The settings that topics, groups and this broker have, and where each value comes from. */
 public final class SettingsCatalog {
   private static final int MAX_VALUE_CHARS = 8192;
 
@@ -50,9 +51,13 @@ public final class SettingsCatalog {
 
   /** Throws {@link InvalidConfigurationException}, with the nearest name, if there is none. */
   ConfigKey topicKey(String name) {
-    ConfigKey key = topicDefinition.configKeys().get(name);
+    return key(topicDefinition, name);
+  }
+
+  private static ConfigKey key(ConfigDef definition, String name) {
+    ConfigKey key = definition.configKeys().get(name);
     if (key == null) {
-      throw new InvalidConfigurationException(UnknownKeys.message(name, topicDefinition.names()));
+      throw new InvalidConfigurationException(UnknownKeys.message(name, definition.names()));
     }
     return key;
   }
@@ -85,6 +90,28 @@ public final class SettingsCatalog {
           .ifPresent(layers::add);
       layers.add(defaultLayer(key));
     }
+    return new Setting(key, layers);
+  }
+
+  /** Throws {@link InvalidConfigurationException}, with the nearest name, if there is none. */
+  static ConfigKey groupKey(String name) {
+    return key(GroupSettings.definition(), name);
+  }
+
+  List<Setting> ofGroup(Map<String, String> own) {
+    return GroupSettings.definition().configKeys().values().stream()
+        .filter(key -> !key.internalConfig || own.containsKey(key.name))
+        .map(key -> ofGroup(own, key))
+        .toList();
+  }
+
+  Setting ofGroup(Map<String, String> own, ConfigKey key) {
+    List<Layer> layers = new ArrayList<>();
+    if (own.containsKey(key.name)) {
+      layers.add(new Layer(key.name, own.get(key.name), ConfigSource.GROUP_CONFIG));
+    }
+    GroupSettings.brokerName(key.name).flatMap(this::brokerLayer).ifPresent(layers::add);
+    layers.add(defaultLayer(key));
     return new Setting(key, layers);
   }
 

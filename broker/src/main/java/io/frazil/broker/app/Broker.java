@@ -1,5 +1,6 @@
 package io.frazil.broker.app;
 
+import io.frazil.broker.group.Groups;
 import io.frazil.broker.http.server.Route;
 import io.frazil.broker.kafka.KafkaApis;
 import io.frazil.broker.security.Access;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.kafka.common.utils.Time;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -85,12 +87,15 @@ public final class Broker implements AutoCloseable {
     threads.every(Users.POLL_INTERVAL, "users", users::runOnce);
     tls.ifPresent(keys -> threads.every(TlsKeys.POLL_INTERVAL, "tls", keys::runOnce));
     var inEffect = LakehouseConfig.withDefaultsOf(config.catalog().profile(), settings);
+    Groups groups = resources.add(new Groups(wal, config.groups(), Time.SYSTEM));
     KafkaApis apis =
         resources.add(
-            KafkaApis.create(wal, users, access, BrokerConfig.definition(), inEffect, meters));
+            KafkaApis.create(
+                wal, groups, users, access, BrokerConfig.definition(), inEffect, meters));
 
     httpUrl = http.awaitUrl();
     lakehouse.start();
+    groups.start();
     kafka.serve(apis.apis(), authenticator.sasl(threads), clock);
     http.serve(new HttpPort.Backend(wal, access, catalogs, lakehouse, users, authenticator));
   }

@@ -1,5 +1,6 @@
 package io.frazil.broker.app;
 
+import io.frazil.broker.group.GroupsConfig;
 import io.frazil.broker.kafka.KafkaApisConfig;
 import io.frazil.broker.security.AccessConfig;
 import io.frazil.broker.settings.ProcessConfig;
@@ -31,7 +32,8 @@ public record BrokerConfig(
     WalConfig wal,
     CatalogConfig catalog,
     LakehouseConfig lakehouse,
-    AccessConfig access) {
+    AccessConfig access,
+    GroupsConfig groups) {
   private static final ConfigDef DEFINITION = new ConfigDef();
 
   static {
@@ -42,6 +44,7 @@ public record BrokerConfig(
             SignInConfig.definition(),
             AccessConfig.definition(),
             KafkaApisConfig.definition(),
+            GroupsConfig.definition(),
             WalConfig.definition(),
             CatalogConfig.definition(),
             LakehouseConfig.definition())
@@ -92,7 +95,8 @@ public record BrokerConfig(
         wal,
         catalog,
         LakehouseConfig.from(LakehouseConfig.withDefaultsOf(catalog.profile(), settings)),
-        AccessConfig.from(settings, signsIn, signIn.administrator().map(Administrator::principal)));
+        AccessConfig.from(settings, signsIn, signIn.administrator().map(Administrator::principal)),
+        GroupsConfig.from(settings));
   }
 
   /** {@code storage.url} as Iceberg writes locations: with no percent-encoding. */

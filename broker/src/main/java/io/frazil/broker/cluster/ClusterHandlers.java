@@ -60,11 +60,7 @@ public final class ClusterHandlers {
         .setControllerId(wal.membership().self().brokerId());
   }
 
-  /**
-   * Served because librdkafka compresses with lz4 only for a broker that lists it. A group is
-   * pointed at this broker: a consumer that merely has a group id then works, and one that tries to
-   * join is told by its own library which API is missing. Any broker serves any transactional id.
-   */
+  /** A group is pointed at the broker that its shard falls to. Any serves any transactional id. */
   public FindCoordinatorResponseData findCoordinator(
       FindCoordinatorRequest request, String listener, Caller caller) {
     byte keyType = request.data().keyType();
@@ -90,9 +86,23 @@ public final class ClusterHandlers {
     if (!caller.may(right)) {
       return none(ApiErrors.of(caller.denied(right)));
     }
-    if (keyType == CoordinatorType.GROUP.id() || keyType == CoordinatorType.TRANSACTION.id()) {
+    if (keyType == CoordinatorType.TRANSACTION.id()) {
       Member self = wal.membership().self().on(listener).orElseThrow();
       return new Coordinator().setNodeId(self.brokerId()).setHost(self.host()).setPort(self.port());
+    }
+    if (keyType == CoordinatorType.GROUP.id()) {
+      int owner = GroupPlacement.ownerOf(GroupPlacement.shardOf(key), wal.membership().live());
+      return wal.membership().liveOn(listener).stream()
+          .filter(broker -> broker.brokerId() == owner)
+          .findAny()
+          .map(at -> new Coordinator().setNodeId(owner).setHost(at.host()).setPort(at.port()))
+          .orElseGet(
+              () ->
+                  none(
+                      new ApiError(
+                          Errors.COORDINATOR_NOT_AVAILABLE,
+                          "Broker %d coordinates the group, and has no listener %s."
+                              .formatted(owner, listener))));
     }
     return none(
         new ApiError(

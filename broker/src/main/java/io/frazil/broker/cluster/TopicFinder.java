@@ -8,6 +8,7 @@ import io.frazil.wal.topic.Topics;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,13 @@ public final class TopicFinder {
       nextRefresh = lastRefresh;
     }
     return nextRefresh;
+  }
+
+  /** As {@link #refreshed}, but complete at once if memory has all of these topics. */
+  public CompletableFuture<Void> refreshedUnlessKnown(Stream<? extends TopicRef> refs) {
+    return refs.allMatch(ref -> find(ref).isPresent())
+        ? CompletableFuture.completedFuture(null)
+        : refreshed();
   }
 
   private void refresh() {

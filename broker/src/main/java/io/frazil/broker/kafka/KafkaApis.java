@@ -15,6 +15,8 @@ import io.frazil.broker.cluster.MetadataHandler;
 import io.frazil.broker.cluster.TopicFinder;
 import io.frazil.broker.fetch.FetchHandler;
 import io.frazil.broker.fetch.ListOffsetsHandler;
+import io.frazil.broker.group.GroupSettings;
+import io.frazil.broker.group.Groups;
 import io.frazil.broker.produce.ProduceHandler;
 import io.frazil.broker.security.Access;
 import io.frazil.broker.security.Caller;
@@ -76,8 +78,14 @@ public final class KafkaApis implements AutoCloseable {
   private static final int WORKERS = 4;
 
   /** An {@link io.frazil.protocol.api.ApiHandler} that is told who calls. */
-  private interface Handler<T extends AbstractRequest> {
+  interface Handler<T extends AbstractRequest> {
     CompletableFuture<? extends ApiMessage> handle(Request<T> request, Caller caller);
+  }
+
+  /** The only way to serve an API, so that none goes without a guard. */
+  interface Registry {
+    <T extends AbstractRequest> void add(
+        ApiKeys api, Class<T> type, Guard<? super T> guard, Handler<T> handler);
   }
 
   /** For work that waits for the database. A connection has one such request at a time. */
@@ -92,6 +100,7 @@ public final class KafkaApis implements AutoCloseable {
 
   private KafkaApis(
       Wal wal,
+      Groups groups,
       Users users,
       Access access,
       KafkaApisConfig config,
@@ -107,7 +116,11 @@ public final class KafkaApis implements AutoCloseable {
     addRecordApis();
     addTransactionApis();
     addClusterApis(config);
-    addAdminApis(config, catalog);
+    var create = new CreateTopicsHandler(wal.topics(), catalog, config.newTopics());
+    addAdminApis(create, groups.settings(), catalog);
+    new GroupApis(this::add, groups, finder).addAll(create, workers);
+    apis.enableFeature("group.version", 1);
+    apis.enableFeature("streams.version", 1);
     addUserApis(users);
     addAclApis();
   }
@@ -121,13 +134,15 @@ public final class KafkaApis implements AutoCloseable {
    */
   public static KafkaApis create(
       Wal wal,
+      Groups groups,
       Users users,
       Access access,
       ConfigDef brokerDefinition,
       Map<String, String> brokerSettings,
       MeterRegistry meters) {
     var catalog = new SettingsCatalog(brokerDefinition, brokerSettings);
-    return new KafkaApis(wal, users, access, KafkaApisConfig.from(brokerSettings), catalog, meters);
+    return new KafkaApis(
+        wal, groups, users, access, KafkaApisConfig.from(brokerSettings), catalog, meters);
   }
 
   /** What the server serves. */
@@ -221,11 +236,11 @@ public final class KafkaApis implements AutoCloseable {
                 cluster.findCoordinator(request.body(), request.session().listener(), caller)));
   }
 
-  private void addAdminApis(KafkaApisConfig config, SettingsCatalog catalog) {
-    var create = new CreateTopicsHandler(wal.topics(), catalog, config.newTopics());
+  private void addAdminApis(
+      CreateTopicsHandler create, GroupSettings groups, SettingsCatalog catalog) {
     var change = new TopicChangeHandlers(wal.topics(), finder);
-    var describe = new DescribeConfigsHandler(finder, wal.membership(), catalog);
-    var alter = new AlterConfigsHandlers(wal.topics(), finder, catalog);
+    var describe = new DescribeConfigsHandler(finder, wal.membership(), groups, catalog);
+    var alter = new AlterConfigsHandlers(wal.topics(), finder, groups, catalog);
     add(
         ApiKeys.CREATE_TOPICS,
         CreateTopicsRequest.class,

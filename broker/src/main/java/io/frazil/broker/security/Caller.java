@@ -25,6 +25,8 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 public final class Caller {
   private static final List<AclOperation> ON_TOPICS =
       List.of(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
+  private static final List<AclOperation> ON_GROUPS =
+      List.of(READ, DESCRIBE, DELETE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
   private static final List<AclOperation> ON_CLUSTER =
       List.of(
           CREATE,
@@ -73,6 +75,10 @@ public final class Caller {
   /** The "authorized operations" of Kafka's replies. */
   public int operationsOnTopic(String topic) {
     return bits(ON_TOPICS, operation -> Right.onTopic(operation, topic));
+  }
+
+  public int operationsOnGroup(String group) {
+    return bits(ON_GROUPS, operation -> Right.onGroup(operation, group));
   }
 
   /** As in Kafka, none for a caller who may not describe the cluster. */

@@ -193,7 +193,7 @@ class AdminTest {
                         Map.of(self, List.of(edit("SET", "num.partitions", "2"))))
                     .all()
                     .get())
-        .hasMessageContaining("Only a topic's settings");
+        .hasMessageContaining("Only a topic's or a group's settings");
   }
 
   private static void assertRefused(NewTopic topic, Class<? extends Exception> error) {

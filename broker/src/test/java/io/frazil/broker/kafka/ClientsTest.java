@@ -3,7 +3,6 @@ package io.frazil.broker.kafka;
 import static io.frazil.broker.kafka.Wire.batch;
 import static io.frazil.broker.kafka.Wire.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.LocalBrokers;
@@ -76,15 +75,6 @@ class ClientsTest {
     var withGroupId =
         Map.of("group.id", "g", "enable.auto.commit", "false", "isolation.level", "read_committed");
     assertThat(consume("fresh", 1, withGroupId)).containsExactly("one");
-  }
-
-  @Test
-  void joiningAGroupFailsWithTheReason() {
-    try (var consumer = consumer(Map.of("group.id", "g"))) {
-      consumer.subscribe(List.of("subscribed"));
-      assertThatThrownBy(() -> consumer.poll(Duration.ofSeconds(60)))
-          .hasMessageContaining("does not support JOIN_GROUP");
-    }
   }
 
   @Tag("full")

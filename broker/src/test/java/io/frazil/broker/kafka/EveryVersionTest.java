@@ -12,6 +12,8 @@ import static io.frazil.broker.kafka.Wire.offsetsIn;
 import static io.frazil.broker.kafka.Wire.produce;
 import static io.frazil.broker.kafka.Wire.produceRequest;
 import static io.frazil.broker.kafka.Wire.produced;
+import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -94,7 +96,7 @@ class EveryVersionTest {
 
   @BeforeAll
   static void start() {
-    broker = new WireBroker(dataDir, Map.of());
+    broker = new WireBroker(dataDir, Members.QUICK);
   }
 
   @AfterAll
@@ -126,6 +128,7 @@ class EveryVersionTest {
 
   private void check(ApiKeys api, int version) {
     Topic topic = broker.newTopic(1);
+    var group = new GroupVersions(broker, client, topic, api, version);
     switch (api) {
       case API_VERSIONS -> apiVersions(version);
       case PRODUCE -> produceAt(topic, version);
@@ -140,6 +143,11 @@ class EveryVersionTest {
           DESCRIBE_PRODUCERS ->
           new WireTransaction(client, topic).check(api, version);
       case FIND_COORDINATOR -> findCoordinator(version);
+      case JOIN_GROUP, SYNC_GROUP, HEARTBEAT, LEAVE_GROUP, DESCRIBE_GROUPS -> group.classic();
+      case OFFSET_COMMIT, OFFSET_FETCH, OFFSET_DELETE, LIST_GROUPS, DELETE_GROUPS ->
+          group.offsets();
+      case CONSUMER_GROUP_HEARTBEAT, CONSUMER_GROUP_DESCRIBE -> group.consumer();
+      case STREAMS_GROUP_HEARTBEAT, STREAMS_GROUP_DESCRIBE -> group.streams();
       case DESCRIBE_CLUSTER -> describeCluster(version);
       case CREATE_TOPICS -> createTopic(topic.name() + "-new", version);
       case DELETE_TOPICS -> deleteTopic(topic, version);

@@ -3,6 +3,8 @@ package io.frazil.broker.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.frazil.broker.group.Groups;
+import io.frazil.broker.group.GroupsConfig;
 import io.frazil.broker.security.Access;
 import io.frazil.broker.user.Users;
 import io.frazil.lakehouse.rules.TableRules;
@@ -38,6 +40,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.apache.kafka.common.utils.Time;
 
 /**
  * The Kafka side of a broker, on a log that runs no background job, so it learns of another
@@ -48,6 +51,7 @@ final class WireBroker implements AutoCloseable {
   record DoomedUpload(CompletableFuture<Void> begun, CompletableFuture<Void> fail) {}
 
   final Wal wal;
+  final Groups groups;
   final KafkaApis apis;
   final MeterRegistry meters = new SimpleMeterRegistry();
   private final KafkaServer server;
@@ -81,7 +85,8 @@ final class WireBroker implements AutoCloseable {
     var access =
         new Access(Set.of(KafkaPrincipal.ANONYMOUS), wal.database(), Clock.systemUTC(), meters);
     var users = new Users(wal.database(), Optional.empty(), Clock.systemUTC(), new SecureRandom());
-    apis = KafkaApis.create(wal, users, access, definition, settings, meters);
+    groups = new Groups(wal, GroupsConfig.from(settings), Time.SYSTEM);
+    apis = KafkaApis.create(wal, groups, users, access, definition, settings, meters);
     server.serve(apis.apis(), SaslMechanisms.NONE, Clock.systemUTC());
   }
 
@@ -119,6 +124,7 @@ final class WireBroker implements AutoCloseable {
   @Override
   public void close() {
     try (wal;
+        groups;
         apis) {
       sockets.forEach(KafkaSocket::close);
       server.close();

@@ -119,6 +119,21 @@ final class KafkaProbes {
               findCoordinator(CoordinatorType.GROUP, Right.onGroup(DESCRIBE, name)),
               findCoordinator(
                   CoordinatorType.TRANSACTION, Right.onTransactionalId(DESCRIBE, name)));
+      case JOIN_GROUP,
+          SYNC_GROUP,
+          HEARTBEAT,
+          LEAVE_GROUP,
+          CONSUMER_GROUP_HEARTBEAT,
+          STREAMS_GROUP_HEARTBEAT,
+          OFFSET_COMMIT,
+          OFFSET_FETCH,
+          OFFSET_DELETE,
+          LIST_GROUPS,
+          DELETE_GROUPS,
+          DESCRIBE_GROUPS,
+          CONSUMER_GROUP_DESCRIBE,
+          STREAMS_GROUP_DESCRIBE ->
+          GroupProbes.of(api, scene);
       case CREATE_TOPICS ->
           List.of(
               probe(createTopic(name, TableRules.FORMAT), scene.onTopic(CREATE)),
@@ -133,6 +148,9 @@ final class KafkaProbes {
               probe(
                   describeConfigs(ConfigResource.Type.TOPIC, scene.topic().name()),
                   scene.onTopic(DESCRIBE_CONFIGS)),
+              probe(
+                  describeConfigs(ConfigResource.Type.GROUP, name),
+                  Right.onGroup(DESCRIBE_CONFIGS, name)),
               probe(
                   describeConfigs(ConfigResource.Type.BROKER, ""),
                   Right.onCluster(DESCRIBE_CONFIGS)));
@@ -165,7 +183,7 @@ final class KafkaProbes {
     return one(request);
   }
 
-  private static List<Probe> one(ApiMessage request, Right... needs) {
+  static List<Probe> one(ApiMessage request, Right... needs) {
     return List.of(probe(request, needs));
   }
 
@@ -227,6 +245,11 @@ final class KafkaProbes {
         probe(
             change.apply(broker, new ConfigEntry("num.partitions", "2")),
             Right.onCluster(ALTER_CONFIGS)),
+        probe(
+            change.apply(
+                new ConfigResource(ConfigResource.Type.GROUP, scene.name()),
+                new ConfigEntry("consumer.session.timeout.ms", "50000")),
+            Right.onGroup(ALTER_CONFIGS, scene.name())),
         probe(change.apply(topic, new ConfigEntry(TableRules.FORMAT, "raw")), onTopic),
         probe(
             change.apply(topic, new ConfigEntry(TableRules.NAME, "other")), onTopic, ALTER_CLUSTER),

@@ -2,6 +2,7 @@ package io.frazil.protocol.frame;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.RequestHeaderData;
@@ -17,23 +18,19 @@ import org.apache.kafka.common.requests.SaslAuthenticateRequest;
  *
  * @param bare whether it was a SASL message with nothing around it, to be answered in kind
  */
-public record RequestFrame(int correlationId, AbstractRequest body, boolean bare) {
+public record RequestFrame(int correlationId, String clientId, AbstractRequest body, boolean bare) {
   /** An API key, a version and a correlation id. */
   static final int MIN_BYTES = 8;
 
   /** Room for about 100,000 partitions. */
   static final int MAX_FIELDS = 500_000;
 
-  private RequestFrame(int correlationId, AbstractRequest body) {
-    this(correlationId, body, false);
-  }
-
   /** Reads one of the frames that follow version 0 of SaslHandshake. */
   public static RequestFrame bareSasl(ByteBuffer frame) {
     byte[] message = new byte[frame.remaining()];
     frame.get(message);
     var data = new SaslAuthenticateRequestData().setAuthBytes(message);
-    return new RequestFrame(0, new SaslAuthenticateRequest(data, (short) 0), true);
+    return new RequestFrame(0, "", new SaslAuthenticateRequest(data, (short) 0), true);
   }
 
   /**
@@ -52,7 +49,9 @@ public record RequestFrame(int correlationId, AbstractRequest body, boolean bare
         // A newer client learns our range from a version 0 reply, and asks again.
         return new RequestFrame(
             frame.getInt(2 * Short.BYTES),
-            new ApiVersionsRequest(new ApiVersionsRequestData(), (short) 0, version));
+            "",
+            new ApiVersionsRequest(new ApiVersionsRequestData(), (short) 0, version),
+            false);
       }
       throw new BadFrameException(
           "%s version %d is not supported, only %d to %d; use another version of the client"
@@ -62,7 +61,10 @@ public record RequestFrame(int correlationId, AbstractRequest body, boolean bare
       var fields = new CountedFields(frame);
       var header = new RequestHeaderData(fields, api.requestHeaderVersion(version));
       return new RequestFrame(
-          header.correlationId(), AbstractRequest.parseRequest(api, version, fields).request);
+          header.correlationId(),
+          Objects.requireNonNullElse(header.clientId(), ""),
+          AbstractRequest.parseRequest(api, version, fields).request,
+          false);
     } catch (RuntimeException e) {
       String why = e instanceof BufferUnderflowException ? "it ends too soon" : e.getMessage();
       throw new BadFrameException(

@@ -49,7 +49,9 @@ final class Exchange {
   }
 
   void start(Gate gate, Runnable onAnswer) {
-    answer = gate.handle(new Request<>(request.body(), gate.session(), hurried, finished));
+    answer =
+        gate.handle(
+            new Request<>(request.body(), request.clientId(), gate.session(), hurried, finished));
     var unused = answer.whenComplete((reply, failure) -> onAnswer.run());
   }
 

@@ -43,6 +43,11 @@ public final class Topics {
     this.snapshot = database.read(handle -> TopicSnapshot.read(handle, defaults));
   }
 
+  /** Rises with every change of any topic, and means the same to all brokers. */
+  public long version() {
+    return snapshot.version();
+  }
+
   /** The live topic with the name. */
   public Optional<Topic> byName(String name) {
     return Optional.ofNullable(snapshot.byName().get(name));
