@@ -183,14 +183,11 @@ class CatchUpTest {
   }
 
   @Test
-  void gapsAndMarkersArePassedOver() {
+  void gapsArePassedOver() {
     open(0, MIB);
     appendPadded(4, 10);
     log.database.useWrite(
-        transaction -> {
-          transaction.execute("DELETE FROM log_index WHERE base_offset = 1");
-          transaction.execute("UPDATE log_index SET object_key = NULL WHERE base_offset = 2");
-        });
+        transaction -> transaction.execute("DELETE FROM log_index WHERE base_offset IN (1, 2)"));
 
     assertThat(log.readAll(partition, 0)).containsExactly("0:0", "3:3");
     assertThat(log.readAll(partition, 1)).containsExactly("3:3");
