@@ -116,6 +116,22 @@ public record CatalogConfig(
     return new CatalogConfig(properties, profile, locationOf(settings, profile, besideTheLog));
   }
 
+  /**
+   * Stores table files as the log is stored, unless {@code catalog.*} settings say otherwise or the
+   * catalog owns the files.
+   */
+  public CatalogConfig withStorage(Optional<String> s3Region, Optional<String> kmsKey) {
+    if (profile.has(Trait.OWNS_FILES)) {
+      return this;
+    }
+    var merged = new HashMap<>(properties);
+    s3Region.ifPresent(region -> merged.putIfAbsent("client.region", region));
+    if (kmsKey.isPresent() && merged.putIfAbsent("s3.sse.type", "kms") == null) {
+      merged.putIfAbsent("s3.sse.key", kmsKey.get());
+    }
+    return new CatalogConfig(merged, profile, location);
+  }
+
   /** The address of the outside catalog; empty for the built-in one. */
   public Optional<String> uri() {
     return Optional.ofNullable(properties.get(CatalogProperties.URI));

@@ -22,7 +22,10 @@ class LogTest {
     StoreConfig newStorage(Path directory) {
       S3Server server = S3Server.shared();
       return new StoreConfig(
-          URI.create("s3://" + server.newBucket() + "/log"), Optional.of(server.endpoint()));
+          URI.create("s3://" + server.newBucket() + "/log"),
+          Optional.of(server.endpoint()),
+          Optional.empty(),
+          Optional.empty());
     }
   }
 

@@ -33,6 +33,9 @@ import org.slf4j.LoggerFactory;
 
 /** A whole broker in this process. */
 public final class Broker implements AutoCloseable {
+  /** The Flyway locations of the modules above the log. */
+  public static final List<String> MIGRATIONS = List.of(Lakehouse.MIGRATIONS, Access.MIGRATIONS);
+
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
   private final BrokerConfig config;
@@ -64,14 +67,7 @@ public final class Broker implements AutoCloseable {
     kafka = resources.add(KafkaServer.bind(config.protocol(), tls, meters));
 
     BrokerAddress address = addressOf(kafka.advertised(), config.process().rack());
-    Wal wal =
-        resources.add(
-            Wal.open(
-                config.wal(),
-                address,
-                List.of(Lakehouse.MIGRATIONS, Access.MIGRATIONS),
-                clock,
-                meters));
+    Wal wal = resources.add(Wal.open(config.wal(), address, MIGRATIONS, clock, meters));
     wal.start();
     Access access =
         resources.add(new Access(config.access().superUsers(), wal.database(), clock, meters));

@@ -80,7 +80,8 @@ public record BrokerConfig(
     SignInConfig signIn = SignInConfig.from(settings);
     boolean signsIn = new Exposure(process, protocol.listeners(), tls, signIn).identifiesClients();
     CatalogConfig catalog =
-        CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString));
+        CatalogConfig.from(settings, locationOf(store), store.s3Endpoint().map(URI::toString))
+            .withStorage(store.s3Region(), store.kmsKey());
     Optional<String> namespaceProblem =
         Optional.ofNullable(settings.get(TableRules.NAMESPACE))
             .flatMap(catalog.profile()::namespaceProblem);

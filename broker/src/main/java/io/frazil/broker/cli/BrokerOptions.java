@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** The options of the commands that run a broker. */
+/** The options of the commands that take a broker's settings. */
 final class BrokerOptions {
   @Option(
       names = "--config",
@@ -25,9 +25,12 @@ final class BrokerOptions {
       description = "One setting, overriding all other sources. See docs/settings.md.")
   private List<String> assignments = new ArrayList<>();
 
+  Map<String, String> settings() {
+    return SettingSources.merge(BrokerConfig.definition(), file, System.getenv(), assignments);
+  }
+
   Broker start() {
-    Map<String, String> settings =
-        SettingSources.merge(BrokerConfig.definition(), file, System.getenv(), assignments);
+    Map<String, String> settings = settings();
     Logs.setOwnLevel(ProcessConfig.from(settings).logLevel());
     return Broker.start(settings);
   }

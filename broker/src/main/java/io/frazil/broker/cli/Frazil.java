@@ -19,7 +19,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "frazil",
     description = "A Kafka-compatible broker whose topics become Apache Iceberg tables.",
-    subcommands = {StartCommand.class, DemoCommand.class, TableCommand.class, UserCommand.class},
+    subcommands = {
+      StartCommand.class,
+      DemoCommand.class,
+      CheckCommand.class,
+      TableCommand.class,
+      UserCommand.class
+    },
     mixinStandardHelpOptions = true,
     versionProvider = Frazil.Version.class,
     scope = ScopeType.INHERIT)

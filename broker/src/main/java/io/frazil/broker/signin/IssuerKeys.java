@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Fetches the issuer's JWKS: on first use, when it is old, and when a token names an unknown key.
  */
-final class IssuerKeys implements JWKSetSource<SecurityContext> {
+public final class IssuerKeys implements JWKSetSource<SecurityContext> {
   private static final Logger LOG = LoggerFactory.getLogger(IssuerKeys.class);
   private static final int TIMEOUT_MILLIS = 3000;
   private static final int MAX_BYTES = 1 << 20;
@@ -48,11 +48,20 @@ final class IssuerKeys implements JWKSetSource<SecurityContext> {
         .build();
   }
 
+  /** Fetches the keys once, and says how many there are. */
+  public static int count(JwtConfig config) throws IOException, ParseException {
+    return new IssuerKeys(config).fetch().size();
+  }
+
+  private JWKSet fetch() throws IOException, ParseException {
+    return JWKSet.parse(retriever().retrieveResource(config.jwks().toURL()).getContent());
+  }
+
   @Override
   public JWKSet getJWKSet(JWKSetCacheRefreshEvaluator stale, long now, SecurityContext context)
       throws JWKSetUnavailableException {
     try {
-      return JWKSet.parse(retriever().retrieveResource(config.jwks().toURL()).getContent());
+      return fetch();
     } catch (IOException | ParseException | ConfigException e) {
       LOG.warn("Cannot get the keys at {}: {}", JwtConfig.JWKS_URL, e.toString());
       throw new JWKSetUnavailableException("Cannot get the issuer's keys", e);

@@ -34,7 +34,7 @@ record CheckedOperations(TableOperations delegate, TableIdentifier table, Wareho
     }
     try {
       // Callers read the table back next. "No such table" from there would pass for a refusal.
-      delegate.refresh();
+      refresh();
     } catch (RuntimeException e) {
       throw new CommitStateUnknownException(e);
     }
@@ -42,17 +42,17 @@ record CheckedOperations(TableOperations delegate, TableIdentifier table, Wareho
 
   @Override
   public TableMetadata current() {
-    return delegate.current();
+    return ReadLimit.DEFAULT.apply(table, delegate::current);
   }
 
   @Override
   public TableMetadata refresh() {
-    return delegate.refresh();
+    return ReadLimit.DEFAULT.apply(table, delegate::refresh);
   }
 
   @Override
   public FileIO io() {
-    TableMetadata current = delegate.current();
+    TableMetadata current = current();
     return current == null
         ? delegate.io()
         : new ConfinedFileIO(delegate.io(), TableFolders.of(current));

@@ -19,9 +19,8 @@ import org.jspecify.annotations.Nullable;
  * hand local files to Hadoop, which does not sync them.
  */
 public final class TableFileIO implements FileIO, SupportsStorageCredentials {
-  /** Iceberg's default factory needs the Glue, DynamoDB, KMS and STS clients; this one only S3. */
   public static final Map<String, String> S3_DEFAULTS =
-      Map.of("s3.client-factory-impl", "org.apache.iceberg.aws.s3.DefaultS3FileIOAwsClientFactory");
+      Map.of("s3.client-factory-impl", TableS3Clients.class.getName());
 
   private static final long serialVersionUID = 1L;
   private static final Pattern S3_LOCATION = Pattern.compile("s3[an]?://");

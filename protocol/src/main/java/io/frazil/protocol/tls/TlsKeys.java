@@ -55,6 +55,11 @@ public final class TlsKeys {
         .register(meters);
   }
 
+  /** When the certificate in use expires. */
+  public Instant expiry() {
+    return contexts.expiry();
+  }
+
   /** Takes up changed files. If they are unusable, says so once and keeps the old keys. */
   public synchronized void runOnce() {
     try {

@@ -54,10 +54,14 @@ final class ObjectGuard {
         && (tableFiles || !caller.may("s3:ListBucket", "arn:aws:s3:::" + bucket))) {
       return new Refusal(403, "AccessDenied", "Access Denied").asS3();
     }
+    return relay(response, response.body());
+  }
+
+  static Answer relay(HttpResponse<byte[]> response, byte[] body) {
     Map<String, String> headers = new HashMap<>();
     RESPONSE_HEADERS.forEach(
         name -> response.headers().firstValue(name).ifPresent(value -> headers.put(name, value)));
-    return new Answer(response.statusCode(), headers, response.body());
+    return new Answer(response.statusCode(), headers, body);
   }
 
   private void guardTable(Call call, Iam.Caller caller, String tableId, String key) {
@@ -97,7 +101,7 @@ final class ObjectGuard {
   }
 
   /** Signs the request anew, since the server behind knows one pair of keys. */
-  private static HttpResponse<byte[]> forward(Call call) {
+  static HttpResponse<byte[]> forward(Call call) {
     URI server = S3Server.shared().endpoint();
     byte[] body =
         call.header("x-amz-content-sha256").startsWith("STREAMING")
@@ -117,7 +121,7 @@ final class ObjectGuard {
         .filter(call.headers::containsKey)
         .forEach(name -> request.header(name, call.header(name)));
     headers.put("host", server.getAuthority());
-    String scope = SigV4.of(call).scope();
+    String scope = SigV4.of(call).scope().replace("/s3express/", "/s3/");
     request.header(
         "Authorization",
         "AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s"

@@ -40,6 +40,7 @@ public class Database implements AutoCloseable {
 
   protected Database(String jdbcUrl, List<String> migrationLocations) {
     engine = engineFor(jdbcUrl);
+    engine.claim();
     try {
       Migrations.apply(engine, migrationLocations);
     } catch (RuntimeException e) {
@@ -53,7 +54,7 @@ public class Database implements AutoCloseable {
     reader = jdbi(readPool);
   }
 
-  private static Engine engineFor(String jdbcUrl) {
+  static Engine engineFor(String jdbcUrl) {
     if (jdbcUrl.startsWith(SqliteEngine.URL_PREFIX)) {
       return new SqliteEngine(jdbcUrl);
     }
@@ -74,7 +75,7 @@ public class Database implements AutoCloseable {
     return pool;
   }
 
-  private static Jdbi jdbi(DataSource pool) {
+  static Jdbi jdbi(DataSource pool) {
     // The default message lists the bound values, which may be secrets or users' data.
     return Jdbi.create(pool)
         .configure(

@@ -3,6 +3,7 @@ package io.frazil.wal.db;
 import java.sql.SQLException;
 import java.util.Map;
 import javax.sql.DataSource;
+import org.jdbi.v3.core.Handle;
 
 /** All that differs between SQLite and PostgreSQL. */
 interface Engine extends AutoCloseable {
@@ -17,6 +18,22 @@ interface Engine extends AutoCloseable {
 
   /** Unpooled connections with no bound on the time of a statement. */
   DataSource migrationConnections();
+
+  /** Unpooled connections that take no lock unless they write. */
+  DataSource inspectionConnections();
+
+  /** Keeps other brokers out, if the database cannot be shared. */
+  void claim();
+
+  /** Whether there is a database yet. Throws if there is none, and none could be made. */
+  boolean exists();
+
+  /**
+   * Throws unless a broker could make tables and write to those there are. Changes nothing.
+   *
+   * @param migrating whether it must also alter them
+   */
+  void requireRights(Handle handle, boolean migrating);
 
   int maxWriters();
 

@@ -3,9 +3,11 @@ package io.frazil.wal.db;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationInfo;
+import org.flywaydb.core.api.MigrationInfoService;
 import org.flywaydb.core.api.MigrationState;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 
@@ -16,20 +18,7 @@ final class Migrations {
   private Migrations() {}
 
   static void apply(Engine engine, List<String> otherLocations) {
-    Flyway flyway =
-        Flyway.configure()
-            .loggers("slf4j")
-            .dataSource(engine.migrationConnections())
-            .locations(
-                Stream.concat(Stream.of(OWN_LOCATION), otherLocations.stream())
-                    .distinct()
-                    .toArray(String[]::new))
-            .placeholders(engine.columnTypes())
-            // By default Flyway accepts a database that a newer version has migrated.
-            .ignoreMigrationPatterns(new String[0])
-            .skipDefaultCallbacks(true)
-            .group(true)
-            .load();
+    Flyway flyway = flyway(engine, engine.migrationConnections(), otherLocations);
     try {
       engine.migrateAlone(flyway::migrate);
     } catch (FlywayValidateException e) {
@@ -38,6 +27,41 @@ final class Migrations {
     } catch (FlywayException | SQLException e) {
       throw cannotOpen(engine, e);
     }
+  }
+
+  /** Reads which migrations a database has, and throws if {@link #apply} would refuse them. */
+  static MigrationInfoService inspect(Engine engine, List<String> otherLocations) {
+    try {
+      Flyway flyway = flyway(engine, engine.inspectionConnections(), otherLocations);
+      MigrationInfoService info = flyway.info();
+      refuseIfNewer(engine, info.applied());
+      for (MigrationInfo migration : info.applied()) {
+        if (!migration.isChecksumMatching()) {
+          throw new DatabaseException(
+              "Another build of Frazil made version %s of %s, and it differs from this one's."
+                  .formatted(migration.getVersion(), engine.description()));
+        }
+      }
+      return info;
+    } catch (FlywayException e) {
+      throw cannotOpen(engine, e);
+    }
+  }
+
+  private static Flyway flyway(Engine engine, DataSource connections, List<String> otherLocations) {
+    return Flyway.configure()
+        .loggers("slf4j")
+        .dataSource(connections)
+        .locations(
+            Stream.concat(Stream.of(OWN_LOCATION), otherLocations.stream())
+                .distinct()
+                .toArray(String[]::new))
+        .placeholders(engine.columnTypes())
+        // By default Flyway accepts a database that a newer version has migrated.
+        .ignoreMigrationPatterns(new String[0])
+        .skipDefaultCallbacks(true)
+        .group(true)
+        .load();
   }
 
   private static void refuseIfNewer(Engine engine, MigrationInfo[] applied) {

@@ -6,6 +6,7 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.Objects;
 import javax.sql.DataSource;
+import org.jdbi.v3.core.Handle;
 import org.postgresql.Driver;
 import org.postgresql.ds.PGSimpleDataSource;
 
@@ -61,6 +62,24 @@ final class PostgresEngine implements Engine {
   @Override
   public DataSource migrationConnections() {
     return connections("-c lock_timeout=5min");
+  }
+
+  @Override
+  public DataSource inspectionConnections() {
+    return writeConnections();
+  }
+
+  @Override
+  public void claim() {}
+
+  @Override
+  public boolean exists() {
+    return true;
+  }
+
+  @Override
+  public void requireRights(Handle handle, boolean migrating) {
+    PostgresRights.require(handle, migrating);
   }
 
   private DataSource bounded(String options) {

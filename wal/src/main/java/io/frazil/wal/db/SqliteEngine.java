@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import javax.sql.DataSource;
+import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -23,7 +25,7 @@ final class SqliteEngine implements Engine {
   private static final int BUSY_TIMEOUT_MILLIS = 30_000;
 
   private final Path file;
-  private final FileChannel lockFile;
+  private @Nullable FileChannel lockFile;
 
   SqliteEngine(String jdbcUrl) {
     String path = jdbcUrl.substring(URL_PREFIX.length());
@@ -32,7 +34,32 @@ final class SqliteEngine implements Engine {
           "A SQLite metadata.url is jdbc:sqlite: followed by the path of a file, with no options.");
     }
     this.file = Path.of(path).toAbsolutePath();
-    this.lockFile = lock(file);
+  }
+
+  @Override
+  public void claim() {
+    lockFile = lock(file);
+  }
+
+  @Override
+  public boolean exists() {
+    Path directory = file.getParent();
+    while (directory != null && !Files.exists(directory)) {
+      directory = directory.getParent();
+    }
+    if (directory == null || !Files.isDirectory(directory) || !Files.isWritable(directory)) {
+      throw new DatabaseException(
+          "%s is not a directory that this user may write, as %s needs. Change that, or data.dir or metadata.url."
+              .formatted(directory, description()));
+    }
+    return Files.exists(file);
+  }
+
+  @Override
+  public void requireRights(Handle handle, boolean migrating) {
+    if (!Files.isWritable(file)) {
+      throw new DatabaseException("This user may not write %s.".formatted(description()));
+    }
   }
 
   /** The system drops the lock when the process dies, so a restart never waits for it. */
@@ -91,6 +118,12 @@ final class SqliteEngine implements Engine {
     return writeConnections();
   }
 
+  @Override
+  public DataSource inspectionConnections() {
+    // A read-only connection would leave the journal's files behind.
+    return connections(new SQLiteConfig());
+  }
+
   private DataSource connections(SQLiteConfig config) {
     config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
     SQLiteDataSource source = new SQLiteDataSource(config);
@@ -121,7 +154,9 @@ final class SqliteEngine implements Engine {
   @Override
   public void close() {
     try {
-      lockFile.close();
+      if (lockFile != null) {
+        lockFile.close();
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

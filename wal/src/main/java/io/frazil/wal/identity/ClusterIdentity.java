@@ -157,7 +157,7 @@ public final class ClusterIdentity implements AutoCloseable {
     // The store is read first: read second, it could be ahead by another broker's checkpoint.
     Optional<Checkpoint> stored = store.getAll(Checkpoint.KEY).map(Checkpoint::parse);
     if (stored.isEmpty()) {
-      requireBothUnused(observe());
+      requireBothUnused(observe(), store);
     } else if (stored.get().clusterId().equals(clusterId)) {
       reached.accumulateAndGet(stored.get().commits(), Math::max);
     } else {
@@ -172,7 +172,7 @@ public final class ClusterIdentity implements AutoCloseable {
     observe();
   }
 
-  private void requireBothUnused(Checkpoint current) {
+  static void requireBothUnused(Checkpoint current, ObjectStore store) {
     if (current.commits() > 0) {
       throw Mismatches.unmarkedStore(current);
     }
@@ -204,7 +204,7 @@ public final class ClusterIdentity implements AutoCloseable {
     return state;
   }
 
-  private static Optional<Checkpoint> stateOf(Handle handle) {
+  static Optional<Checkpoint> stateOf(Handle handle) {
     return handle
         .select(
             "SELECT cluster_id, (SELECT COALESCE(SUM(commits), 0) FROM commit_counts)"

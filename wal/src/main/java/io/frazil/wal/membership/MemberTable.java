@@ -18,7 +18,7 @@ final class MemberTable {
     this.database = database;
   }
 
-  List<Row> all(Handle handle) {
+  static List<Row> all(Handle handle) {
     return handle
         .createQuery(
             """

@@ -38,7 +38,14 @@ public final class Membership implements AutoCloseable {
     this.table = new MemberTable(database);
     this.address = address;
     this.self = database.write(this::replacePredecessors);
-    this.live = database.read(table::all).stream().map(Row::member).toList();
+    this.live = database.read(MemberTable::all).stream().map(Row::member).toList();
+  }
+
+  /**
+   * The members on record, for one who is none. A dead one stays until another broker evicts it.
+   */
+  public static List<Member> onRecord(Handle handle) {
+    return MemberTable.all(handle).stream().map(MemberTable.Row::member).toList();
   }
 
   /** Joins the cluster, and takes over at once from an earlier run of this broker. */
@@ -47,7 +54,7 @@ public final class Membership implements AutoCloseable {
   }
 
   private Member replacePredecessors(Handle handle) {
-    for (Row row : table.all(handle)) {
+    for (Row row : MemberTable.all(handle)) {
       boolean sameAddress =
           row.member().host().equals(address.host()) && row.member().port() == address.port();
       if (sameAddress || (database.isExclusive() && !isOurSession(row))) {
@@ -104,7 +111,7 @@ public final class Membership implements AutoCloseable {
       LOG.warn("This broker was evicted from the cluster, and has rejoined as {}", self);
     }
     Map<Row, Integer> missed = new HashMap<>();
-    List<Row> rows = database.read(table::all);
+    List<Row> rows = database.read(MemberTable::all);
     for (Row row : rows) {
       // A heartbeat changes the row, which starts its count again.
       int count = missedHeartbeats.getOrDefault(row, -1) + 1;

@@ -5,7 +5,6 @@ import static io.frazil.wal.store.ObjectStoreException.cannot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
@@ -16,15 +15,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.http.apache5.Apache5HttpClient;
-import software.amazon.awssdk.retries.DefaultRetryStrategy;
-import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -38,11 +31,6 @@ final class S3Store implements ObjectStore {
 
   private static final int MAX_KEYS_PER_DELETE = 1000;
   private static final int RANGE_NOT_SATISFIABLE = 416;
-  private static final int MAX_CONNECTIONS = 64;
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
-  private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(10);
-  private static final Duration ATTEMPT_TIMEOUT = Duration.ofSeconds(30);
-  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 
   private final S3Client s3;
   private final String bucket;
@@ -57,41 +45,13 @@ final class S3Store implements ObjectStore {
   static ObjectStore open(StoreConfig config, String folder) {
     String root = (config.url().getPath() + "/" + folder + "/").replaceAll("/+", "/").substring(1);
     try {
-      return new S3Store(client(config), config.url().getAuthority(), root);
+      return new S3Store(S3Clients.open(config), config.url().getAuthority(), root);
     } catch (SdkException e) {
       throw new ObjectStoreException(
-          "Cannot set up the S3 client for %s. Is AWS_REGION set? %s"
+          "Cannot set up the S3 client for %s. Set storage.s3.region or AWS_REGION. %s"
               .formatted(config.url(), e.getMessage()),
           e);
     }
-  }
-
-  private static S3Client client(StoreConfig config) {
-    S3ClientBuilder builder =
-        S3Client.builder()
-            .httpClientBuilder(
-                Apache5HttpClient.builder()
-                    .maxConnections(MAX_CONNECTIONS)
-                    .connectionTimeout(CONNECT_TIMEOUT)
-                    .socketTimeout(SILENCE_TIMEOUT))
-            .overrideConfiguration(
-                overrides ->
-                    overrides
-                        .retryStrategy(DefaultRetryStrategy.standardStrategyBuilder().build())
-                        .apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
-                        .apiCallTimeout(CALL_TIMEOUT));
-    // Many compatible servers know only the checksums that S3 had before CRC32 became the default.
-    config
-        .s3Endpoint()
-        .ifPresent(
-            endpoint ->
-                builder
-                    .endpointOverride(endpoint)
-                    .forcePathStyle(true)
-                    .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                    .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-                    .addPlugin(LegacyMd5Plugin.create()));
-    return builder.build();
   }
 
   @Override
@@ -219,8 +179,7 @@ final class S3Store implements ObjectStore {
       for (MultipartUpload upload :
           s3.listMultipartUploadsPaginator(list -> list.bucket(bucket).prefix(root)).uploads()) {
         if (upload.initiated().isBefore(cutoff)) {
-          s3.abortMultipartUpload(
-              abort -> abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId()));
+          S3Upload.abort(s3, bucket, upload.key(), upload.uploadId());
         }
       }
     } catch (SdkException e) {

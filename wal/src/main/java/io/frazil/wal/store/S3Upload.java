@@ -10,11 +10,12 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.NoSuchUploadException;
 
 /** A multipart upload that holds one part in memory, or a single PUT if one part is all. */
 final class S3Upload implements ObjectUpload {
   /** S3 wants 5 MiB or more, and some compatible stores want parts of equal size. */
-  private static final int PART_BYTES = 8 * 1024 * 1024;
+  static final int PART_BYTES = 8 * 1024 * 1024;
 
   private final S3Client s3;
   private final String bucket;
@@ -79,10 +80,15 @@ final class S3Upload implements ObjectUpload {
     String unfinished = uploadId;
     uploadId = null;
     if (unfinished != null) {
-      attempt(
-          "discard",
-          () ->
-              s3.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(unfinished)));
+      attempt("discard", () -> abort(s3, bucket, key, unfinished));
+    }
+  }
+
+  static void abort(S3Client s3, String bucket, String key, String uploadId) {
+    try {
+      s3.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(uploadId));
+    } catch (NoSuchUploadException alreadyGone) {
+      // It was completed or aborted by a request whose answer was lost, or by a lifecycle rule.
     }
   }
 

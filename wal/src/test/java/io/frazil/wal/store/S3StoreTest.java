@@ -101,6 +101,10 @@ class S3StoreTest extends ObjectStoreContract {
   }
 
   private static StoreConfig storage(String bucketAndPrefix, URI endpoint) {
-    return new StoreConfig(URI.create("s3://" + bucketAndPrefix), Optional.of(endpoint));
+    return new StoreConfig(
+        URI.create("s3://" + bucketAndPrefix),
+        Optional.of(endpoint),
+        Optional.empty(),
+        Optional.empty());
   }
 }
