@@ -83,7 +83,7 @@ public final class Broker implements AutoCloseable {
     threads.every(Users.POLL_INTERVAL, "users", users::runOnce);
     tls.ifPresent(keys -> threads.every(TlsKeys.POLL_INTERVAL, "tls", keys::runOnce));
     var inEffect = LakehouseConfig.withDefaultsOf(config.catalog().profile(), settings);
-    Groups groups = resources.add(new Groups(wal, config.groups(), Time.SYSTEM));
+    Groups groups = resources.add(new Groups(wal, config.groups(), Time.SYSTEM, meters));
     KafkaApis apis =
         resources.add(
             KafkaApis.create(

@@ -104,6 +104,10 @@ final class EmbeddedCoordinator implements AutoCloseable {
     return tenure;
   }
 
+  void applyMarkers(Tenure tenure) {
+    log.transactional().applyMarkers(tenure, coordinator);
+  }
+
   private void resign(int shard) {
     if (!closed) {
       coordinator.onResignation(shard, OptionalInt.empty());

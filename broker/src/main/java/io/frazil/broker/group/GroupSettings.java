@@ -5,6 +5,7 @@ import io.frazil.wal.db.Database;
 import io.frazil.wal.topic.StorageFailures;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
@@ -40,6 +41,12 @@ public final class GroupSettings {
     return StorageFailures.asKafkaErrors(
         "read the group's settings",
         () -> database.read(handle -> GroupSettingsTable.of(handle, groupId)));
+  }
+
+  /** The groups that have settings of their own. */
+  public Set<String> groupIds() {
+    return StorageFailures.asKafkaErrors(
+        "read the groups' settings", () -> database.read(GroupSettingsTable::all).keySet());
   }
 
   /** Throws {@link InvalidConfigurationException} unless a group may have these settings. */

@@ -7,6 +7,7 @@ import io.frazil.broker.cluster.GroupPlacement;
 import io.frazil.broker.group.store.GroupLog;
 import io.frazil.wal.Wal;
 import io.frazil.wal.thread.BackgroundThreads;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.CoordinatorNotAvailableException;
 import org.apache.kafka.common.errors.NotCoordinatorException;
 import org.apache.kafka.common.protocol.Errors;
@@ -38,20 +40,25 @@ public final class Groups implements AutoCloseable {
   private final Wal wal;
   private final GroupSettings settings;
   private final Shards shards;
+  private final GroupLag lag;
+  private volatile boolean closed;
 
   /** Requests share a load, so that they do not pile up behind a database that is down. */
   private final Map<Integer, CompletableFuture<Shards.Served>> loads = new ConcurrentHashMap<>();
 
-  public Groups(Wal wal, GroupsConfig config, Time time) {
+  public Groups(Wal wal, GroupsConfig config, Time time, MeterRegistry meters) {
     this.wal = wal;
     settings = new GroupSettings(wal.database(), config);
+    lag = new GroupLag(wal, meters);
     Executor writer = threads.pool("write", 1);
     shards = new Shards(wal, time, () -> new EmbeddedCoordinator(wal, config, time, writer));
   }
 
-  /** Begins to call {@link #runOnce}. Requests are served without it. */
+  /** Begins the background jobs. Requests are served without them. */
   public void start() {
     threads.every(INTERVAL, "shards", this::runOnce);
+    threads.every(GroupLag.INTERVAL, "lag", this::measureLag);
+    wal.transactions().shards().onMarker(this::applyMarkersSoon);
   }
 
   /**
@@ -59,17 +66,43 @@ public final class Groups implements AutoCloseable {
    */
   public void runOnce() {
     shards.review();
-    for (int shard : ourShardsInUse()) {
+    RuntimeException failure = null;
+    List<Integer> marked = wal.database().read(wal.transactions().shards()::withMarkers);
+    for (int shard : ours(Stream.concat(marked.stream(), shardsInUse()))) {
       try {
-        shards.prepare(shard);
+        Shards.Served served = shards.prepare(shard);
+        if (marked.contains(shard)) {
+          served.embedded().applyMarkers(served.tenure());
+        }
       } catch (CoordinatorNotAvailableException | NotCoordinatorException e) {
         LOG.debug("Group shard {} is changing hands", shard, e);
+      } catch (RuntimeException e) {
+        // One shard that cannot be loaded must not hold up the others.
+        failure = e;
       }
+    }
+    if (failure != null) {
+      throw failure;
     }
   }
 
-  private List<Integer> ourShardsInUse() {
-    return wal.database().read(GroupLog::shardsInUse).stream().filter(shards::isOurs).toList();
+  public void measureLag() {
+    shards.coordinator().ifPresent(lag::measure);
+  }
+
+  /** Spares the producer's next transaction the wait. Whoever needs them applied does it anyway. */
+  private void applyMarkersSoon(int shard) {
+    if (!closed) {
+      var unused = current(shard);
+    }
+  }
+
+  private Stream<Integer> shardsInUse() {
+    return wal.database().read(GroupLog::shardsInUse).stream();
+  }
+
+  private List<Integer> ours(Stream<Integer> candidates) {
+    return candidates.distinct().filter(shards::isOurs).toList();
   }
 
   public GroupSettings settings() {
@@ -85,15 +118,15 @@ public final class Groups implements AutoCloseable {
   public CompletableFuture<Optional<GroupCoordinator>> servingAll() {
     return onThread(
         loader,
-        () ->
-            ourShardsInUse().stream().map(shards::prepare).toList().stream()
-                .findAny()
-                .map(Shards.Served::coordinator));
+        () -> {
+          ours(shardsInUse()).forEach(shards::prepare);
+          return shards.coordinator();
+        });
   }
 
   /**
    * As {@link #serving}, once the database has vouched that the coordinator knows every offset that
-   * was committed before this call.
+   * was committed before this call, also by a transaction.
    */
   public CompletableFuture<GroupCoordinator> current(int shard) {
     return served(shard).thenCompose(served -> onThread(readers, () -> confirm(served)));
@@ -104,6 +137,7 @@ public final class Groups implements AutoCloseable {
       served.tenure().end();
       throw Errors.NOT_COORDINATOR.exception();
     }
+    served.embedded().applyMarkers(served.tenure());
     return served.coordinator();
   }
 
@@ -143,6 +177,7 @@ public final class Groups implements AutoCloseable {
   /** Close after the Kafka server, and before the log. */
   @Override
   public void close() {
+    closed = true;
     try (threads) {
       shards.close();
     }

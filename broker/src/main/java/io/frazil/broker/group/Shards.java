@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes and gives up the shards that fall to this broker. Kafka's coordinator starts with the first
- * one, so a broker without groups pays nothing for it. Only {@link #ifReady} never blocks.
+ * one, so a broker without groups pays nothing for it. What is synchronized waits for the database.
  */
 final class Shards implements AutoCloseable {
   /** No other broker evicts this one, and so takes its leases, in less time. */
@@ -44,7 +45,7 @@ final class Shards implements AutoCloseable {
   private final Map<Integer, Lease> leases = new HashMap<>();
   private final Map<Integer, Served> served = new ConcurrentHashMap<>();
   private volatile long confirmedNanos;
-  private @Nullable EmbeddedCoordinator embedded;
+  private volatile @Nullable EmbeddedCoordinator embedded;
   private boolean closed;
 
   Shards(Wal wal, Time time, Supplier<EmbeddedCoordinator> starter) {
@@ -57,6 +58,11 @@ final class Shards implements AutoCloseable {
   boolean isOurs(int shard) {
     Membership membership = wal.membership();
     return GroupPlacement.ownerOf(shard, membership.live()) == membership.self().brokerId();
+  }
+
+  /** Empty until this broker has needed it. */
+  Optional<GroupCoordinator> coordinator() {
+    return Optional.ofNullable(embedded).map(EmbeddedCoordinator::coordinator);
   }
 
   /** Empty if {@link #prepare} has work to do first. */
@@ -95,15 +101,15 @@ final class Shards implements AutoCloseable {
                     new CoordinatorNotAvailableException(
                         "Another broker is yet to hand the group over."));
     leases.put(shard, lease);
-    if (embedded == null) {
-      embedded = starter.get();
-    }
-    return new Served(embedded, lease, embedded.load(shard, lease));
+    EmbeddedCoordinator running = Objects.requireNonNullElseGet(embedded, starter);
+    embedded = running;
+    return new Served(running, lease, running.load(shard, lease));
   }
 
   /** Gives up what is no longer ours, and brings the coordinator up to date. */
   synchronized void review() {
-    if (closed || embedded == null) {
+    EmbeddedCoordinator running = embedded;
+    if (closed || running == null) {
       return;
     }
     dropLost();
@@ -112,8 +118,8 @@ final class Shards implements AutoCloseable {
         drop(shard);
       }
     }
-    embedded.publishTopics();
-    embedded.publishSettings();
+    running.publishTopics();
+    running.publishSettings();
   }
 
   /** A lease lasts as long as its holder's membership. */

@@ -1,6 +1,7 @@
 package io.frazil.broker.kafka;
 
 import static io.frazil.broker.security.Guard.PER_RESOURCE;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 
@@ -13,12 +14,15 @@ import io.frazil.broker.group.api.MemberHandlers;
 import io.frazil.broker.group.api.OffsetChangeHandlers;
 import io.frazil.broker.group.api.OffsetFetchHandler;
 import io.frazil.broker.group.api.StreamsHeartbeatHandler;
+import io.frazil.broker.group.api.TransactionalOffsetHandlers;
 import io.frazil.broker.security.Guard;
 import io.frazil.broker.security.Right;
+import io.frazil.wal.transaction.Transactions;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.requests.AddOffsetsToTxnRequest;
 import org.apache.kafka.common.requests.ConsumerGroupDescribeRequest;
 import org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest;
 import org.apache.kafka.common.requests.DeleteGroupsRequest;
@@ -33,12 +37,14 @@ import org.apache.kafka.common.requests.OffsetFetchRequest;
 import org.apache.kafka.common.requests.StreamsGroupDescribeRequest;
 import org.apache.kafka.common.requests.StreamsGroupHeartbeatRequest;
 import org.apache.kafka.common.requests.SyncGroupRequest;
+import org.apache.kafka.common.requests.TxnOffsetCommitRequest;
 
 /** The APIs of consumer groups, each with its guard and its handler. */
 record GroupApis(KafkaApis.Registry apis, Groups groups, TopicFinder finder) {
-  void addAll(CreateTopicsHandler topics, Executor workers) {
+  void addAll(CreateTopicsHandler topics, Transactions transactions, Executor workers) {
     addMemberApis(topics, workers);
     addOffsetApis();
+    addTransactionApis(transactions, workers);
     addAdminApis();
   }
 
@@ -96,6 +102,24 @@ record GroupApis(KafkaApis.Registry apis, Groups groups, TopicFinder finder) {
         OffsetFetchRequest.class,
         PER_RESOURCE,
         new OffsetFetchHandler(groups, finder)::handle);
+  }
+
+  private void addTransactionApis(Transactions transactions, Executor workers) {
+    var offsets = new TransactionalOffsetHandlers(groups, transactions, finder);
+    apis.add(
+        ApiKeys.ADD_OFFSETS_TO_TXN,
+        AddOffsetsToTxnRequest.class,
+        (request, caller) ->
+            TransactionalOffsetHandlers.guard(
+                request.data().transactionalId(), request.data().groupId(), caller),
+        (request, caller) -> supplyAsync(() -> offsets.addOffsets(request.body()), workers));
+    apis.add(
+        ApiKeys.TXN_OFFSET_COMMIT,
+        TxnOffsetCommitRequest.class,
+        (request, caller) ->
+            TransactionalOffsetHandlers.guard(
+                request.data().transactionalId(), request.data().groupId(), caller),
+        offsets::commit);
   }
 
   private void addAdminApis() {

@@ -4,10 +4,12 @@ import static io.frazil.broker.security.Guard.OPEN;
 import static io.frazil.broker.security.Guard.PER_RESOURCE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.supplyAsync;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 
 import io.frazil.broker.admin.AlterConfigsHandlers;
 import io.frazil.broker.admin.CreateTopicsHandler;
 import io.frazil.broker.admin.DescribeConfigsHandler;
+import io.frazil.broker.admin.ListConfigResourcesHandler;
 import io.frazil.broker.admin.SettingsCatalog;
 import io.frazil.broker.admin.TopicChangeHandlers;
 import io.frazil.broker.cluster.ClusterHandlers;
@@ -68,6 +70,7 @@ import org.apache.kafka.common.requests.FetchRequest;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
 import org.apache.kafka.common.requests.InitProducerIdRequest;
+import org.apache.kafka.common.requests.ListConfigResourcesRequest;
 import org.apache.kafka.common.requests.ListOffsetsRequest;
 import org.apache.kafka.common.requests.ListTransactionsRequest;
 import org.apache.kafka.common.requests.MetadataRequest;
@@ -118,7 +121,7 @@ public final class KafkaApis implements AutoCloseable {
     addClusterApis(config);
     var create = new CreateTopicsHandler(wal.topics(), catalog, config.newTopics());
     addAdminApis(create, groups.settings(), catalog);
-    new GroupApis(this::add, groups, finder).addAll(create, workers);
+    new GroupApis(this::add, groups, finder).addAll(create, wal.transactions(), workers);
     apis.enableFeature("group.version", 1);
     apis.enableFeature("streams.version", 1);
     addUserApis(users);
@@ -261,6 +264,11 @@ public final class KafkaApis implements AutoCloseable {
         DescribeConfigsRequest.class,
         PER_RESOURCE,
         admin(describe::describeConfigs));
+    add(
+        ApiKeys.LIST_CONFIG_RESOURCES,
+        ListConfigResourcesRequest.class,
+        Right.onCluster(DESCRIBE_CONFIGS),
+        admin(new ListConfigResourcesHandler(wal, groups)::list));
     add(ApiKeys.ALTER_CONFIGS, AlterConfigsRequest.class, PER_RESOURCE, admin(alter::alterConfigs));
     add(
         ApiKeys.INCREMENTAL_ALTER_CONFIGS,

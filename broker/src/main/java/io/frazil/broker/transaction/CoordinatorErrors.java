@@ -27,7 +27,7 @@ public final class CoordinatorErrors {
     }
   }
 
-  static String requireId(String transactionalId) {
+  public static String requireId(String transactionalId) {
     if (transactionalId.isEmpty()) {
       throw new InvalidRequestException("A transactional id may not be empty.");
     }

@@ -146,6 +146,8 @@ class EveryVersionTest {
       case JOIN_GROUP, SYNC_GROUP, HEARTBEAT, LEAVE_GROUP, DESCRIBE_GROUPS -> group.classic();
       case OFFSET_COMMIT, OFFSET_FETCH, OFFSET_DELETE, LIST_GROUPS, DELETE_GROUPS ->
           group.offsets();
+      case ADD_OFFSETS_TO_TXN, TXN_OFFSET_COMMIT -> group.transactionalOffsets();
+      case LIST_CONFIG_RESOURCES -> group.settings();
       case CONSUMER_GROUP_HEARTBEAT, CONSUMER_GROUP_DESCRIBE -> group.consumer();
       case STREAMS_GROUP_HEARTBEAT, STREAMS_GROUP_DESCRIBE -> group.streams();
       case DESCRIBE_CLUSTER -> describeCluster(version);

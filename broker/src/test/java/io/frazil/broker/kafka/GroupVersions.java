@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.frazil.testkit.KafkaSocket;
 import io.frazil.wal.topic.Topic;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
@@ -17,6 +18,8 @@ import org.apache.kafka.common.message.HeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.ListConfigResourcesRequestData;
+import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
@@ -114,6 +117,31 @@ record GroupVersions(
         new DeleteGroupsRequestData().setGroupsNames(List.of(group())),
         DeleteGroupsResponseData.class);
     assertThat(listed()).doesNotContain(group());
+  }
+
+  void transactionalOffsets() {
+    var transaction = new WireTransaction(client, topic);
+    assertThat(transaction.addOffsets(group(), versionOf(ApiKeys.ADD_OFFSETS_TO_TXN)))
+        .isEqualTo(Errors.NONE);
+    assertThat(transaction.commitOffset(client, group(), 5, versionOf(ApiKeys.TXN_OFFSET_COMMIT)))
+        .isEqualTo(Errors.NONE);
+    transaction.end(true, 4);
+    assertThat(GroupWire.committed(client, group(), topic)).isEqualTo("5");
+  }
+
+  /** Version 0 lists only subscriptions to client metrics, of which there are none. */
+  void settings() {
+    broker
+        .groups
+        .settings()
+        .update(group(), none -> Map.of("consumer.session.timeout.ms", "50000"));
+    var reply = call(new ListConfigResourcesRequestData(), ListConfigResourcesResponseData.class);
+    assertThat(reply.errorCode()).isZero();
+    assertThat(
+            reply.configResources().stream()
+                .filter(resource -> resource.resourceName().equals(group())))
+        .as("the topic and the group")
+        .hasSize(version == 0 ? 0 : 2);
   }
 
   private List<String> listed() {

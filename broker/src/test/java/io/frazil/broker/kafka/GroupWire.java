@@ -23,6 +23,9 @@ import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData.Subtopology;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData.TopicInfo;
 import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData.Topology;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.OffsetFetchRequest;
 import org.apache.kafka.common.requests.OffsetFetchResponse;
@@ -84,6 +87,19 @@ public final class GroupWire {
         .setTopics(
             List.of(
                 new OffsetCommitRequestTopic()
+                    .setName(topic.name())
+                    .setTopicId(topic.id())
+                    .setPartitions(List.of(partition))));
+  }
+
+  public static TxnOffsetCommitRequestData transactionalCommitRequest(
+      String group, Topic topic, long offset) {
+    var partition = new TxnOffsetCommitRequestPartition().setCommittedOffset(offset);
+    return new TxnOffsetCommitRequestData()
+        .setGroupId(group)
+        .setTopics(
+            List.of(
+                new TxnOffsetCommitRequestTopic()
                     .setName(topic.name())
                     .setTopicId(topic.id())
                     .setPartitions(List.of(partition))));

@@ -14,7 +14,6 @@ import io.frazil.protocol.signin.SaslMechanisms;
 import io.frazil.testkit.KafkaSocket;
 import io.frazil.wal.Wal;
 import io.frazil.wal.WalConfig;
-import io.frazil.wal.db.Database;
 import io.frazil.wal.membership.BrokerAddress;
 import io.frazil.wal.membership.Endpoint;
 import io.frazil.wal.store.ObjectStore;
@@ -51,6 +50,7 @@ final class WireBroker implements AutoCloseable {
   record DoomedUpload(CompletableFuture<Void> begun, CompletableFuture<Void> fail) {}
 
   final Wal wal;
+  final InterceptedDatabase database;
   final Groups groups;
   final KafkaApis apis;
   final MeterRegistry meters = new SimpleMeterRegistry();
@@ -68,6 +68,7 @@ final class WireBroker implements AutoCloseable {
     settings.put("listeners", "PLAINTEXT://127.0.0.1:0");
     server = KafkaServer.bind(ProtocolConfig.from(settings), Optional.empty(), meters);
     WalConfig config = WalConfig.from(settings, dataDir);
+    database = new InterceptedDatabase(config.database().jdbcUrl());
     wal =
         Wal.open(
             config,
@@ -76,7 +77,7 @@ final class WireBroker implements AutoCloseable {
                 port(),
                 Optional.empty(),
                 Map.of("PLAINTEXT", new Endpoint("127.0.0.1", port()))),
-            Database.open(config.database().jdbcUrl(), List.of(Access.MIGRATIONS)),
+            database,
             withDoomedUploads(ObjectStores.open(config.store())),
             logClock,
             meters);
@@ -85,7 +86,7 @@ final class WireBroker implements AutoCloseable {
     var access =
         new Access(Set.of(KafkaPrincipal.ANONYMOUS), wal.database(), Clock.systemUTC(), meters);
     var users = new Users(wal.database(), Optional.empty(), Clock.systemUTC(), new SecureRandom());
-    groups = new Groups(wal, GroupsConfig.from(settings), Time.SYSTEM);
+    groups = new Groups(wal, GroupsConfig.from(settings), Time.SYSTEM, meters);
     apis = KafkaApis.create(wal, groups, users, access, definition, settings, meters);
     server.serve(apis.apis(), SaslMechanisms.NONE, Clock.systemUTC());
   }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
+import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
 import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
 import org.apache.kafka.common.message.DescribeProducersRequestData;
@@ -22,6 +24,7 @@ import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -102,6 +105,27 @@ public final class WireTransaction {
             ProduceResponseData.class);
     return Errors.forCode(
         reply.responses().iterator().next().partitionResponses().get(0).errorCode());
+  }
+
+  Errors addOffsets(String group, int version) {
+    var request =
+        new AddOffsetsToTxnRequestData()
+            .setTransactionalId(id)
+            .setProducerId(producer.producerId())
+            .setProducerEpoch(producer.epoch())
+            .setGroupId(group);
+    return Errors.forCode(
+        client.call(request, version, AddOffsetsToTxnResponseData.class).errorCode());
+  }
+
+  Errors commitOffset(KafkaSocket coordinator, String group, long offset, int version) {
+    var request =
+        GroupWire.transactionalCommitRequest(group, topic, offset)
+            .setTransactionalId(id)
+            .setProducerId(producer.producerId())
+            .setProducerEpoch(producer.epoch());
+    var reply = coordinator.call(request, version, TxnOffsetCommitResponseData.class);
+    return Errors.forCode(reply.topics().get(0).partitions().get(0).errorCode());
   }
 
   /** Ends the transaction, and goes on as the producer that the reply names. */

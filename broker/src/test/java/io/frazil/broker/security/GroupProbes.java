@@ -4,12 +4,14 @@ import static io.frazil.broker.security.KafkaProbes.one;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import io.frazil.broker.kafka.GroupWire;
 import io.frazil.broker.security.KafkaProbes.Probe;
 import io.frazil.testkit.KafkaSocket;
 import io.frazil.wal.topic.Topic;
 import java.util.List;
+import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -31,6 +33,7 @@ final class GroupProbes {
     Right read = Right.onGroup(READ, name);
     Right describe = Right.onGroup(DESCRIBE, name);
     Right delete = Right.onGroup(DELETE, name);
+    Right transact = Right.onTransactionalId(WRITE, name);
     return switch (api) {
       case JOIN_GROUP -> one(GroupWire.joinRequest(name), read);
       case SYNC_GROUP -> one(new SyncGroupRequestData().setGroupId(name), read);
@@ -42,6 +45,17 @@ final class GroupProbes {
           one(GroupWire.streamsJoinRequest(name, name), read, scene.onTopic(DESCRIBE));
       case OFFSET_COMMIT ->
           one(GroupWire.commitRequest(name, scene.topic(), 1), read, scene.onTopic(READ));
+      case ADD_OFFSETS_TO_TXN ->
+          one(
+              new AddOffsetsToTxnRequestData().setTransactionalId(name).setGroupId(name),
+              transact,
+              read);
+      case TXN_OFFSET_COMMIT ->
+          one(
+              GroupWire.transactionalCommitRequest(name, scene.topic(), 1).setTransactionalId(name),
+              transact,
+              read,
+              scene.onTopic(READ));
       case OFFSET_FETCH ->
           List.of(
               new Probe(

@@ -40,6 +40,7 @@ import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfig
 import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
@@ -125,6 +126,8 @@ final class KafkaProbes {
           LEAVE_GROUP,
           CONSUMER_GROUP_HEARTBEAT,
           STREAMS_GROUP_HEARTBEAT,
+          ADD_OFFSETS_TO_TXN,
+          TXN_OFFSET_COMMIT,
           OFFSET_COMMIT,
           OFFSET_FETCH,
           OFFSET_DELETE,
@@ -154,6 +157,8 @@ final class KafkaProbes {
               probe(
                   describeConfigs(ConfigResource.Type.BROKER, ""),
                   Right.onCluster(DESCRIBE_CONFIGS)));
+      case LIST_CONFIG_RESOURCES ->
+          one(new ListConfigResourcesRequestData(), Right.onCluster(DESCRIBE_CONFIGS));
       case ALTER_CONFIGS -> settings(scene, KafkaProbes::replaceSettings);
       case INCREMENTAL_ALTER_CONFIGS -> settings(scene, KafkaProbes::set);
       case CREATE_ACLS ->

@@ -67,6 +67,14 @@ public final class GroupShards {
         .list();
   }
 
+  /** The shards that a marker waits for. */
+  public List<Integer> withMarkers(Handle handle) {
+    return handle
+        .select("SELECT DISTINCT shard FROM transaction_shard_markers")
+        .mapTo(int.class)
+        .list();
+  }
+
   /** Removes a marker that has been applied. Returns false if it was gone. */
   public boolean remove(Handle transaction, Pending applied) {
     return transaction.execute(

@@ -121,6 +121,16 @@ public final class Transactions {
         });
   }
 
+  /** Adds a group shard to the producer's transaction, which it opens if need be. */
+  public void enlistShard(String id, ProducerEpoch caller, int shard) {
+    write(
+        "add a group to the transaction",
+        transaction -> {
+          shards.enlist(transaction, id, caller, shard);
+          return true;
+        });
+  }
+
   /**
    * Commits or aborts, in all partitions and group shards at once.
    *

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 
+import io.frazil.broker.cluster.GroupPlacement;
 import io.frazil.broker.group.CallContext;
 import io.frazil.broker.group.Groups;
 import io.frazil.broker.security.Caller;
@@ -67,7 +68,7 @@ public final class GroupAdminHandlers {
         Right.onGroup(DELETE, id),
         () ->
             groups
-                .serving(id)
+                .current(GroupPlacement.shardOf(id))
                 .thenCompose(
                     coordinator ->
                         coordinator.deleteGroups(context, List.of(id), BufferSupplier.NO_CACHING))

@@ -44,11 +44,12 @@ public final class OffsetChangeHandlers {
     boolean known =
         request.body().data().topics().stream()
             .allMatch(
-                topic -> {
-                  TopicRef ref = OffsetTopic.ref(byId, topic.topicId(), topic.name());
-                  return topic.partitions().stream()
-                      .allMatch(partition -> finder.hasPartition(ref, partition.partitionIndex()));
-                });
+                topic ->
+                    OffsetTopic.isKnown(
+                        finder,
+                        OffsetTopic.ref(byId, topic.topicId(), topic.name()),
+                        topic.partitions(),
+                        OffsetCommitRequestPartition::partitionIndex));
     return known
         ? commit(request, caller, byId)
         : finder.refreshed().thenCompose(fresh -> commit(request, caller, byId));

@@ -27,6 +27,12 @@ record OffsetTopic(Uuid id, String name, int partitions, Errors error) {
     return byId ? new TopicRef.Id(id) : new TopicRef.Name(name);
   }
 
+  /** If not, another broker may have just made them. */
+  static <P> boolean isKnown(
+      TopicFinder finder, TopicRef ref, List<P> items, Function<P, Integer> indexOf) {
+    return items.stream().allMatch(item -> finder.hasPartition(ref, indexOf.apply(item)));
+  }
+
   static OffsetTopic find(TopicFinder finder, TopicRef ref, Caller caller, AclOperation operation) {
     try {
       Topic topic = finder.require(ref, caller, operation);

@@ -7,14 +7,18 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.frazil.protocol.Listener;
 import io.frazil.wal.Wal;
 import io.frazil.wal.lease.Lease;
+import io.frazil.wal.transaction.ProducerEpoch;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -37,6 +41,7 @@ public final class GroupLog implements PartitionWriter, CoordinatorLoader<Coordi
       new LogConfig(Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, MAX_BATCH_BYTES));
   private final Wal wal;
   private final WriteQueue queue;
+  private final TransactionalOffsets transactional;
   private final Map<Integer, Tenure> claimed = new ConcurrentHashMap<>();
 
   /** Lags behind {@link #claimed} until the coordinator is done with the tenure before. */
@@ -46,6 +51,11 @@ public final class GroupLog implements PartitionWriter, CoordinatorLoader<Coordi
   public GroupLog(Wal wal, Executor writer) {
     this.wal = wal;
     queue = new WriteQueue(wal, writer);
+    transactional = new TransactionalOffsets(wal);
+  }
+
+  public TransactionalOffsets transactional() {
+    return transactional;
   }
 
   /** The shards that may hold a group. */
@@ -104,9 +114,7 @@ public final class GroupLog implements PartitionWriter, CoordinatorLoader<Coordi
       MemoryRecords records,
       short transactionVersion) {
     Tenure tenure = tenure(shard);
-    if (tenure.hasEnded()) {
-      throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
-    }
+    requireUnended(tenure);
     if (records.sizeInBytes() > MAX_BATCH_BYTES) {
       throw new RecordTooLargeException(
           "A change of a group takes %d bytes, and the limit is %d."
@@ -115,15 +123,44 @@ public final class GroupLog implements PartitionWriter, CoordinatorLoader<Coordi
     // The coordinator reuses its buffer.
     ByteBuffer copy = ByteBuffer.wrap(Utils.toArray(records.buffer()));
     RecordBatch batch = MemoryRecords.readableRecords(copy).firstBatch();
-    tenure.lastWrite = queue.add(tenure, tenure.nextOffset, batch);
+    if (batch.isTransactional() && !batch.isControlBatch()) {
+      writeAtOnce(tenure, guard, batch);
+    } else {
+      Optional<Consumer<Handle>> outcome =
+          Optional.of(batch).filter(RecordBatch::isControlBatch).map(transactional::outcomeOf);
+      tenure.lastWrite = queue.add(new WriteQueue.Write(tenure, tenure.nextOffset, batch, outcome));
+    }
     tenure.nextOffset += batch.nextOffset();
     return tenure.nextOffset;
+  }
+
+  /** The coordinator can take back a refused batch only while it waits for it. */
+  private void writeAtOnce(Tenure tenure, VerificationGuard guard, RecordBatch batch) {
+    tenure.lastWrite.join();
+    requireUnended(tenure);
+    try {
+      transactional.write(tenure, guard, batch);
+    } catch (ApiException refusal) {
+      throw refusal;
+    } catch (RuntimeException e) {
+      WriteQueue.warnOfUnknownOutcome(e);
+      tenure.end();
+      throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
+    }
+    tenure.acknowledge(tenure.nextOffset + batch.nextOffset());
+  }
+
+  private static void requireUnended(Tenure tenure) {
+    if (tenure.hasEnded()) {
+      throw Errors.NOT_LEADER_OR_FOLLOWER.exception();
+    }
   }
 
   @Override
   public CompletableFuture<VerificationGuard> maybeStartTransactionVerification(
       TopicPartition shard, String transactionalId, long producerId, short epoch, int apiVersion) {
-    return failedFuture(Errors.INVALID_TXN_STATE.exception());
+    return completedFuture(
+        transactional.guard(transactionalId, new ProducerEpoch(producerId, epoch), apiVersion));
   }
 
   /** Only share groups ask for this. The rows are compacted as they are written. */

@@ -43,6 +43,7 @@ final class RecordChanges {
     }
   }
 
+  /** Starts afresh afterwards. */
   void write(Handle transaction) {
     PreparedBatch deleting =
         transaction.prepareBatch("DELETE FROM group_records WHERE shard = ? AND key_hash = ?");
@@ -58,5 +59,7 @@ final class RecordChanges {
             """);
     upserts.values().forEach(upserting::add);
     upserting.execute();
+    deletes.clear();
+    upserts.clear();
   }
 }

@@ -15,6 +15,9 @@ public final class Tenure {
   private final CompletableFuture<PartitionWriter.Listener> loaded = new CompletableFuture<>();
   private boolean ended;
 
+  /** Keeps two threads from applying the same marker. */
+  final Object markerLock = new Object();
+
   // The coordinator works on a shard with one thread at a time.
   long nextOffset;
   CompletableFuture<Void> lastWrite = completedFuture(null);
@@ -27,12 +30,12 @@ public final class Tenure {
   }
 
   /** The name by which Kafka's coordinator knows the shard. */
-  public TopicPartition partition() {
+  TopicPartition partition() {
     return new TopicPartition(
         org.apache.kafka.common.internals.Topic.GROUP_METADATA_TOPIC_NAME, shard);
   }
 
-  public int shard() {
+  int shard() {
     return shard;
   }
 

@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jdbi.v3.core.Handle;
 import org.slf4j.Logger;
@@ -21,7 +23,9 @@ import org.slf4j.LoggerFactory;
 final class WriteQueue {
   private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
 
-  private record Write(Tenure tenure, long baseOffset, RecordBatch batch) {}
+  /** {@code outcome} is there for a control batch, which stands for it. */
+  record Write(
+      Tenure tenure, long baseOffset, RecordBatch batch, Optional<Consumer<Handle>> outcome) {}
 
   private final Wal wal;
   private final Executor thread;
@@ -34,11 +38,11 @@ final class WriteQueue {
   }
 
   /** Takes the batch. The future completes once it is acknowledged, or its tenure has ended. */
-  synchronized CompletableFuture<Void> add(Tenure tenure, long baseOffset, RecordBatch batch) {
+  synchronized CompletableFuture<Void> add(Write write) {
     if (waiting.isEmpty()) {
       nextCommit = CompletableFuture.runAsync(this::commitWaiting, thread);
     }
-    waiting.add(new Write(tenure, baseOffset, batch));
+    waiting.add(write);
     return nextCommit;
   }
 
@@ -53,10 +57,15 @@ final class WriteQueue {
     try {
       wal.database().write(transaction -> write(transaction, writes)).forEach(Tenure::acknowledge);
     } catch (RuntimeException | OutOfMemoryError e) {
-      LOG.warn(
-          "Cannot tell whether groups were saved, so they will be loaded again: {}", e.toString());
+      warnOfUnknownOutcome(e);
       writes.forEach(write -> write.tenure().end());
     }
+  }
+
+  static void warnOfUnknownOutcome(Throwable cause) {
+    LOG.warn(
+        "Cannot tell whether groups were saved, so they will be loaded again: {}",
+        cause.toString());
   }
 
   /** Returns the offset that each tenure has reached. */
@@ -69,7 +78,13 @@ final class WriteQueue {
     ends.entrySet().removeIf(end -> !advance(transaction, end.getKey(), end.getValue()));
     var changes = new RecordChanges();
     for (Write write : writes) {
-      if (ends.containsKey(write.tenure())) {
+      if (!ends.containsKey(write.tenure())) {
+        continue;
+      }
+      if (write.outcome().isPresent()) {
+        changes.write(transaction);
+        write.outcome().get().accept(transaction);
+      } else {
         changes.add(write.tenure().shard(), write.baseOffset(), write.batch());
       }
     }
