@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
@@ -71,6 +73,28 @@ public final class RangeRows {
     delete(range);
     add(range.tableUuid(), range.from(), middle);
     add(range.tableUuid(), middle, range.to());
+  }
+
+  /** Makes one range of staged ones that follow each other and hold no committed record. */
+  public void joinRowless(List<Range> ranges) {
+    // The last one stays, since a commit that names its conversion must always end where it does.
+    ranges.subList(0, ranges.size() - 1).forEach(this::delete);
+    Range first = ranges.get(0);
+    handle.execute(
+        "UPDATE table_ranges SET from_offsets = ?, staged_at = ?, rowless = TRUE WHERE id = ?",
+        first.from().toString(),
+        first.stagedAt().orElseThrow().toEpochMilli(),
+        ranges.get(ranges.size() - 1).id());
+  }
+
+  /** For each topic, how many of its queued offsets are known to give its tables nothing. */
+  public static Map<Uuid, Long> rowlessOffsets(Handle handle) {
+    return handle
+        .select("SELECT " + COLUMNS + " FROM table_ranges WHERE rowless")
+        .map(RangeRows::range)
+        .collect(
+            Collectors.toMap(
+                Range::topicId, range -> range.from().distanceTo(range.to()), Long::sum));
   }
 
   /** Keeps only the ranges that carry on from {@code position}, which may be none. */

@@ -10,6 +10,10 @@ public record Tally(
 
   private static final int MAX_PATHS = 50;
 
+  public boolean hasNoRecord() {
+    return rows == 0 && deadLetters == 0;
+  }
+
   /** Keeps the paths that were rescued most often. */
   public Tally plus(Tally other) {
     Map<String, Long> all = new TreeMap<>(rescuedByPath);

@@ -7,6 +7,7 @@ import io.frazil.lakehouse.plan.RangePlanner;
 import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.rules.TableRules;
 import io.frazil.lakehouse.upkeep.MetadataWatch;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -18,11 +19,20 @@ import org.apache.iceberg.Table;
  * committed.
  */
 final class CommitCycle {
+  /**
+   * Markers and aborted records wait this long for rows, before they get a snapshot of their own.
+   */
+  private static final Duration MAX_ROWLESS_WAIT = Duration.ofMinutes(10);
+
+  /** A queue up to {@code end} that has nothing for the tables. */
+  private record Lull(PartitionOffsets end, Instant until) {}
+
   private final Stages stages;
   private final MetadataWatch metadata;
   private final RangePlanner planner;
   private PartitionOffsets plannedEnd = PartitionOffsets.ZERO;
   private Optional<PartitionOffsets> cut = Optional.empty();
+  private Optional<Lull> lull = Optional.empty();
   private Instant nextCutAt = Instant.MIN;
   private boolean interrupted = true;
 
@@ -41,12 +51,19 @@ final class CommitCycle {
 
   /** Whether ranges are on their way, so that the ledger is worth polling. */
   boolean isAwaitingRanges(PartitionOffsets position) {
-    return !position.reaches(plannedEnd);
+    return !position.reaches(plannedEnd) && lullEnd().isEmpty();
+  }
+
+  /** When to commit all that is planned, if none of it has a row. */
+  Optional<Instant> lullEnd() {
+    return lull.filter(found -> cut.isEmpty() && found.end().equals(plannedEnd))
+        .map(found -> found.until().isAfter(nextCutAt) ? found.until() : nextCutAt);
   }
 
   /** Starts over from {@code position}, with a look at the table and a cut at once. */
   void restart(PartitionOffsets position) {
     plannedEnd = position;
+    lull = Optional.empty();
     cut = Optional.empty();
     nextCutAt = Instant.MIN;
     interrupted = true;
@@ -88,7 +105,27 @@ final class CommitCycle {
     // A backlog that takes longer than an interval is committed in parts.
     boolean overdue = !now.isBefore(nextCutAt) || failure.isPresent();
     boolean complete = staged.get(staged.size() - 1).to().reaches(cut.get());
+    if (complete && staged.size() == ranges.size() && waitsForRows(ledger, staged, now)) {
+      cut = Optional.empty();
+      return Optional.empty();
+    }
     return overdue || complete ? commit(ledger, rules, cut.get(), overdue) : Optional.empty();
+  }
+
+  /** Keeps transactions that are aborted or empty from making a stream of empty snapshots. */
+  private boolean waitsForRows(Ledger ledger, List<Range> staged, Instant now) {
+    Instant until = staged.get(0).stagedAt().orElseThrow().plus(MAX_ROWLESS_WAIT);
+    lull = Optional.empty();
+    if (!ledger.topic().deleted()
+        && now.isBefore(until)
+        && ledger.read(
+            rows ->
+                staged.stream()
+                    .allMatch(range -> rows.ranges().stagedFiles(range).tally().hasNoRecord()))) {
+      ledger.write(rows -> rows.ranges().joinRowless(staged));
+      lull = Optional.of(new Lull(staged.get(staged.size() - 1).to(), until));
+    }
+    return lull.isPresent();
   }
 
   /** The topic's ranges, once those that proved too much for one conversion are halved. */

@@ -159,6 +159,8 @@ final class TopicPipeline {
       wakeBy(inspectAt);
     } else if (cycle.isAwaitingRanges(position)) {
       wakeBy(clock.instant().plus(RANGE_POLL));
+    } else {
+      cycle.lullEnd().ifPresent(this::wakeBy);
     }
   }
 

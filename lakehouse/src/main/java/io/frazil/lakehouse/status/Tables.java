@@ -5,8 +5,10 @@ import io.frazil.lakehouse.ledger.Binding;
 import io.frazil.lakehouse.ledger.Binding.Phase;
 import io.frazil.lakehouse.ledger.BindingRow;
 import io.frazil.lakehouse.ledger.Problems;
+import io.frazil.lakehouse.ledger.RangeRows;
 import io.frazil.lakehouse.naming.TableFeeds;
 import io.frazil.lakehouse.plan.TopicLog;
+import io.frazil.lakehouse.progress.PartitionOffsets;
 import io.frazil.lakehouse.status.TableStatus.State;
 import io.frazil.wal.Wal;
 import io.frazil.wal.topic.Topic;
@@ -22,7 +24,7 @@ import org.apache.kafka.common.Uuid;
 
 /** The state of every topic's table, which any broker can tell. */
 public final class Tables {
-  record Entry(Topic topic, Binding binding) {}
+  record Entry(Topic topic, Binding binding, long rowlessOffsets) {}
 
   private final Wal wal;
   private final TopicLog log;
@@ -118,9 +120,15 @@ public final class Tables {
 
   private List<Entry> entries() {
     Map<Uuid, Binding> bindings = wal.database().read(BindingRow::all);
+    Map<Uuid, Long> rowless = wal.database().read(RangeRows::rowlessOffsets);
     return wal.topics().all().stream()
         .filter(topic -> visibleTopics.test(topic.name()))
-        .map(topic -> new Entry(topic, bindings.computeIfAbsent(topic.id(), Binding::ofNewTopic)))
+        .map(
+            topic ->
+                new Entry(
+                    topic,
+                    bindings.computeIfAbsent(topic.id(), Binding::ofNewTopic),
+                    rowless.getOrDefault(topic.id(), 0L)))
         .filter(entry -> entry.binding().phase() != Phase.DRAINED)
         .toList();
   }
@@ -139,16 +147,17 @@ public final class Tables {
         stateOf(binding),
         reason.orElse(null),
         binding.tally().rows(),
-        off
-            ? 0
-            : binding
-                .position()
-                .distanceTo(log.knownEnd(entry.topic(), IsolationLevel.READ_UNCOMMITTED)),
+        off ? 0 : lagOf(entry),
         binding.tally().rescuedRows(),
         binding.tally().deadLetters(),
         binding.abandoned(),
         binding.committedAt().map(Instant::toEpochMilli).orElse(null),
         off ? null : binding.upkeep().orElse(null));
+  }
+
+  private long lagOf(Entry entry) {
+    PartitionOffsets end = log.knownEnd(entry.topic(), IsolationLevel.READ_UNCOMMITTED);
+    return Math.max(0, entry.binding().position().distanceTo(end) - entry.rowlessOffsets());
   }
 
   private static State stateOf(Binding binding) {

@@ -48,6 +48,7 @@ CREATE TABLE table_ranges (
   conversion_id TEXT,
   staged_at BIGINT,
   staged_files TEXT,
+  rowless BOOLEAN NOT NULL DEFAULT FALSE, -- only markers and aborted records; it waits for rows
   dead_letters ${blob}
 );
 CREATE INDEX table_ranges_by_topic ON table_ranges (topic_id, id);

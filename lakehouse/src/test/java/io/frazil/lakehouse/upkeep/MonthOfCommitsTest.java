@@ -1,9 +1,9 @@
 package io.frazil.lakehouse.upkeep;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.frazil.catalog.Catalogs;
 import io.frazil.catalog.TableCatalog;
@@ -194,7 +194,9 @@ class MonthOfCommitsTest implements ServiceMaintenance {
     var json = (ObjectNode) JsonUtil.parse(TableMetadataParser.toJson(table), node -> node);
     ArrayNode log = json.putArray("snapshot-log");
     for (Snapshot snapshot : table.snapshots()) {
-      log.addObject().put("timestamp-ms", snapshot.timestampMillis()).put("snapshot-id", snapshot.snapshotId());
+      log.addObject()
+          .put("timestamp-ms", snapshot.timestampMillis())
+          .put("snapshot-id", snapshot.snapshotId());
     }
     return TableMetadataParser.toJson(TableMetadataParser.fromJson(json)).length();
   }
