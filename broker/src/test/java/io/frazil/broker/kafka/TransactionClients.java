@@ -19,9 +19,11 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public final class TransactionClients implements AutoCloseable {
   private final String bootstrap;
   private final String topic;
+  private final int fetchBytes;
   private final List<KafkaProducer<String, String>> producers = new ArrayList<>();
 
-  public TransactionClients(String bootstrap, String topic) {
+  public TransactionClients(String bootstrap, String topic, int fetchBytes) {
+    this.fetchBytes = fetchBytes;
     this.bootstrap = bootstrap;
     this.topic = topic;
   }
@@ -61,8 +63,7 @@ public final class TransactionClients implements AutoCloseable {
     producer.send(new ProducerRecord<>(topic, partition, null, value)).get();
   }
 
-  public KafkaConsumer<String, String> consumer(
-      int partition, IsolationLevel isolation, int maxWaitMs) {
+  public KafkaConsumer<String, String> consumer(int partition, IsolationLevel isolation) {
     var consumer =
         new KafkaConsumer<>(
             Map.<String, Object>of(
@@ -73,20 +74,20 @@ public final class TransactionClients implements AutoCloseable {
                 "auto.offset.reset",
                 "earliest",
                 "fetch.max.wait.ms",
-                maxWaitMs,
+                5,
                 "max.partition.fetch.bytes",
-                300),
+                fetchBytes),
             new StringDeserializer(),
             new StringDeserializer());
     consumer.assign(List.of(new TopicPartition(topic, partition)));
     return consumer;
   }
 
-  /** All that a new consumer sees of a partition, a few batches to a fetch. */
+  /** All that a new consumer sees of a partition. */
   public List<String> read(int partition, IsolationLevel isolation) {
     var only = new TopicPartition(topic, partition);
     List<String> values = new ArrayList<>();
-    try (var consumer = consumer(partition, isolation, 5)) {
+    try (var consumer = consumer(partition, isolation)) {
       long end = Objects.requireNonNull(consumer.endOffsets(List.of(only)).get(only));
       await()
           .pollInSameThread()

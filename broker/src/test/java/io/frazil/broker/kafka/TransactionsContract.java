@@ -41,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Transactions through real Java clients, on each database and in each protocol version. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class TransactionsContract {
+  Path dataDir;
   ManualClock clock;
   WireBroker broker;
   Topic topic;
@@ -49,7 +50,8 @@ abstract class TransactionsContract {
   abstract Map<String, String> settings();
 
   @BeforeAll
-  void start(@TempDir Path dataDir) {
+  void start(@TempDir Path directory) {
+    dataDir = directory;
     var settings = new HashMap<>(settings());
     // Without a cache, every read goes through the index.
     settings.put("wal.cache.tail.bytes", "0");
@@ -66,7 +68,8 @@ abstract class TransactionsContract {
   @BeforeEach
   void newTopic() {
     topic = broker.newTopic(2);
-    clients = new TransactionClients("127.0.0.1:" + broker.port(), topic.name());
+    // A few batches to a fetch, so that fetches start and end inside transactions.
+    clients = new TransactionClients("127.0.0.1:" + broker.port(), topic.name(), 300);
   }
 
   @AfterEach
@@ -123,7 +126,7 @@ abstract class TransactionsContract {
 
     assertThat(clients.committed(0)).isEmpty();
     assertThat(clients.committed(1)).containsExactly("free");
-    try (var waiting = clients.consumer(0, IsolationLevel.READ_COMMITTED, 5)) {
+    try (var waiting = clients.consumer(0, IsolationLevel.READ_COMMITTED)) {
       assertThat(waiting.poll(Duration.ofMillis(100))).isEmpty();
       assertThat(waiting.offsetsForTimes(Map.of(new TopicPartition(topic.name(), 0), 0L)).values())
           .containsOnlyNulls();

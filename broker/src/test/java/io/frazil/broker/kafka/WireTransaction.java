@@ -33,9 +33,10 @@ import org.apache.kafka.common.requests.AddPartitionsToTxnResponse;
 
 /** A transactional producer of one partition, request by request. Its id is the topic's name. */
 public final class WireTransaction {
-  private final KafkaSocket client;
+
   private final Topic topic;
   private final String id;
+  KafkaSocket client;
   ProducerEpoch producer;
 
   WireTransaction(KafkaSocket client, Topic topic) {

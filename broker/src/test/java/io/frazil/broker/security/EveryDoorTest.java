@@ -41,7 +41,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * {@link HttpProbes} fails.
  */
 class EveryDoorTest {
-  private static final Pattern ERROR_CODE = Pattern.compile("\\b(?:errorCode|partitionErrorCode)=(-?\\d+)");
+  private static final Pattern ERROR_CODE =
+      Pattern.compile("\\b(?:errorCode|partitionErrorCode)=(-?\\d+)");
   private static final Set<ApiKeys> BEFORE_SIGN_IN =
       Set.of(ApiKeys.API_VERSIONS, ApiKeys.SASL_HANDSHAKE, ApiKeys.SASL_AUTHENTICATE);
 

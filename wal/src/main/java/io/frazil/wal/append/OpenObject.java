@@ -27,6 +27,7 @@ final class OpenObject {
   private int batches;
   private int batchBytes;
   private int deepest;
+  private boolean transactional;
 
   OpenObject(long openedAt) {
     this.openedAt = openedAt;
@@ -37,6 +38,7 @@ final class OpenObject {
         byPartition.computeIfAbsent(append.facts().partitionKey(), key -> new ArrayList<>());
     partition.add(append);
     batches++;
+    transactional |= append.facts().transactional();
     batchBytes += append.batch().remaining();
     deepest = Math.max(deepest, partition.size());
   }
@@ -46,10 +48,12 @@ final class OpenObject {
   }
 
   /**
-   * Whether it is of a fair size, and a producer may be unable to send more until it is answered.
+   * Whether a transaction cannot commit until it is answered, or it is of a fair size and a
+   * producer may be unable to send more until then.
    */
   boolean holdsUpProducer() {
-    return deepest >= ProducerState.REMEMBERED_BATCHES && batchBytes >= WORTHWHILE_BYTES;
+    return transactional
+        || (deepest >= ProducerState.REMEMBERED_BATCHES && batchBytes >= WORTHWHILE_BYTES);
   }
 
   /** Grouped by partition, and within each in the order of arrival. */
