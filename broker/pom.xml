@@ -94,6 +94,11 @@
       <artifactId>jose4j</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Iceberg's REST compatibility kit, and the suites that it extends. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -2,6 +2,7 @@ package io.frazil.broker.app;
 
 import io.frazil.broker.group.GroupsConfig;
 import io.frazil.broker.kafka.KafkaApisConfig;
+import io.frazil.broker.platform.Platform;
 import io.frazil.broker.security.AccessConfig;
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.settings.SettingSources;
@@ -39,6 +40,7 @@ public record BrokerConfig(
   static {
     Stream.of(
             ProcessConfig.definition(),
+            Platform.definition(),
             ProtocolConfig.definition(),
             TlsConfig.definition(),
             SignInConfig.definition(),

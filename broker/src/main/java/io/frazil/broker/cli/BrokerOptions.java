@@ -2,6 +2,8 @@ package io.frazil.broker.cli;
 
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.BrokerConfig;
+import io.frazil.broker.app.HeapShares;
+import io.frazil.broker.platform.Platform;
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.settings.SettingSources;
 import java.nio.file.Path;
@@ -26,12 +28,14 @@ final class BrokerOptions {
   private List<String> assignments = new ArrayList<>();
 
   Map<String, String> settings() {
-    return SettingSources.merge(BrokerConfig.definition(), file, System.getenv(), assignments);
+    Map<String, String> environment = System.getenv();
+    return new Platform(environment)
+        .complete(SettingSources.merge(BrokerConfig.definition(), file, environment, assignments));
   }
 
   Broker start() {
     Map<String, String> settings = settings();
     Logs.setOwnLevel(ProcessConfig.from(settings).logLevel());
-    return Broker.start(settings);
+    return Broker.start(HeapShares.fillIn(settings, Runtime.getRuntime().maxMemory()));
   }
 }

@@ -11,7 +11,7 @@ import org.apache.kafka.common.config.ConfigDef.Range;
 public record KafkaApisConfig(NewTopics newTopics, int maxFetchBytes) {
   private static final String AUTO_CREATE = "auto.create.topics.enable";
   private static final String PARTITIONS = "num.partitions";
-  private static final String MAX_FETCH_BYTES = "fetch.max.bytes";
+  public static final String MAX_FETCH_BYTES = "fetch.max.bytes";
 
   public static ConfigDef definition() {
     return new ConfigDef()

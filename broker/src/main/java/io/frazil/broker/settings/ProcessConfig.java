@@ -8,6 +8,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
 import org.apache.kafka.common.config.ConfigException;
@@ -58,6 +59,12 @@ public record ProcessConfig(
             false,
             MEDIUM,
             "Permits passwords, keys and tokens without TLS beyond loopback, as when TLS ends at a load balancer.")
+        .define(
+            HttpListener.ALLOWED_HOSTS,
+            ConfigDef.Type.LIST,
+            "",
+            LOW,
+            "If given, the HTTP port answers only to these names and to those of loopback, as a listener on loopback always does. For a container's port that is published on loopback.")
         .define(RACK, ConfigDef.Type.STRING, null, MEDIUM, "The broker's rack or zone.")
         .define(
             LOG_LEVEL,
@@ -70,14 +77,15 @@ public record ProcessConfig(
 
   /** Reads the keys of {@link #definition()} and ignores all others. */
   public static ProcessConfig from(Map<String, String> settings) {
-    Map<String, Object> values = definition().parse(settings);
+    var config = new AbstractConfig(definition(), settings, false);
     return new ProcessConfig(
-        directory(String.valueOf(values.get(DATA_DIR))),
-        HttpListener.parse(String.valueOf(values.get(HttpListener.KEY))),
-        Optional.ofNullable((String) values.get(RACK)),
-        Boolean.TRUE.equals(values.get(ALLOW_ANONYMOUS)),
-        Boolean.TRUE.equals(values.get(ALLOW_CLEARTEXT)),
-        String.valueOf(values.get(LOG_LEVEL)));
+        directory(config.getString(DATA_DIR)),
+        HttpListener.parse(
+            config.getString(HttpListener.KEY), config.getList(HttpListener.ALLOWED_HOSTS)),
+        Optional.ofNullable(config.getString(RACK)),
+        config.getBoolean(ALLOW_ANONYMOUS),
+        config.getBoolean(ALLOW_CLEARTEXT),
+        config.getString(LOG_LEVEL));
   }
 
   /** No shell expands the {@code ~} in a file, or in {@code --set data.dir=~/frazil}. */

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The tarball, unpacked outside the checkout and run through a symbolic link. */
 class DistributionIT {
@@ -88,6 +90,32 @@ class DistributionIT {
     command.environment().put("JAVA_OPTS", "-Xmx64m -XX:+UseG1GC -XX:+PrintCommandLineFlags");
 
     assertThat(outputOf(command)).contains("-XX:MaxHeapSize=67108864", "UseG1GC", "--set");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', 512, Serial", "512m, 224, Serial", "1g, 512, Serial", "8G, 5888, G1"})
+  void theHeapFollowsTheMemory(String memory, long heapMib, String collector) throws IOException {
+    ProcessBuilder command = frazil("start", "--help");
+    command.environment().put("FRAZIL_MEMORY", memory);
+    command.environment().put("JAVA_OPTS", "-XX:+PrintCommandLineFlags");
+
+    assertThat(outputOf(command))
+        .contains("-XX:MaxHeapSize=" + (heapMib << 20), "+Use" + collector + "GC");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "256m, needs 512 MiB",
+    "2048, such as",
+    "1.5g, such as",
+    "g, such as",
+    "09g, such as"
+  })
+  void refusesTooLittleOrUnclearMemory(String memory, String message) throws Exception {
+    ProcessBuilder command = frazil("start", "--help").redirectErrorStream(true);
+    command.environment().put("FRAZIL_MEMORY", memory);
+
+    assertThat(failureOf(command)).contains("FRAZIL_MEMORY", message);
   }
 
   @Test

@@ -40,6 +40,9 @@ class SettingsPageTest {
 
       ## Broker settings
 
+      The defaults of caches and buffers are those for a heap of 512 MiB. They
+      [follow the heap](containers.md#memory).
+
       %s
 
       With an [outside catalog](catalogs.md), every other `catalog.*` setting goes to Iceberg without its

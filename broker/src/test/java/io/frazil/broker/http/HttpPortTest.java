@@ -26,7 +26,7 @@ class HttpPortTest {
 
   @BeforeAll
   static void start() {
-    broker = LocalBrokers.start(directory, Map.of());
+    broker = LocalBrokers.start(directory, Map.of("http.allowed.hosts", "frazil,broker.test"));
   }
 
   @AfterAll
@@ -49,6 +49,7 @@ class HttpPortTest {
     for (String headers :
         new String[] {
           "Host: page.test",
+          "Host: frazil.page.test",
           "Host: 127.0.0.1.page.test",
           LOCAL + "\r\nOrigin: https://page.test",
           LOCAL + "\r\nOrigin: http://localhost:3000",
@@ -59,6 +60,11 @@ class HttpPortTest {
     assertThat(send("GET " + NAMESPACES, LOCAL + "\r\nOrigin: http://localhost", ""))
         .startsWith("HTTP/1.1 200")
         .doesNotContain("from_a_page");
+  }
+
+  @Test
+  void answersToTheNamesThatItIsGiven() throws IOException {
+    assertThat(send("GET " + NAMESPACES, "Host: frazil:8081", "")).startsWith("HTTP/1.1 200");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package io.frazil.wal.db;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -10,6 +13,8 @@ import org.apache.kafka.common.config.types.Password;
 /** Where the metadata database is. The URL may hold a password. */
 public record DatabaseConfig(String jdbcUrl) {
   public static final String URL = "metadata.url";
+  public static final String USER = "metadata.user";
+  public static final String PASSWORD = "metadata.password";
 
   public static ConfigDef definition() {
     return new ConfigDef()
@@ -21,27 +26,66 @@ public record DatabaseConfig(String jdbcUrl) {
             "The database that orders the log:"
                 + " `jdbc:postgresql://HOST:PORT/DATABASE?user=NAME&password=SECRET`, or"
                 + " `jdbc:sqlite:PATH` for a single broker. By default SQLite under `data.dir`."
-                + " Required when `storage.url` is on S3.");
+                + " Required when `storage.url` is on S3.")
+        .define(
+            USER,
+            ConfigDef.Type.STRING,
+            null,
+            Importance.MEDIUM,
+            "The PostgreSQL user, if `metadata.url` names none.")
+        .define(
+            PASSWORD,
+            ConfigDef.Type.PASSWORD,
+            null,
+            Importance.MEDIUM,
+            "That user's password, if `metadata.url` holds none. It needs no URL-encoding.");
   }
 
   /**
-   * Reads {@code metadata.url}.
+   * Reads {@code metadata.url}, and adds the user and password that are given apart from it.
    *
    * @param remoteStorage whether the records outlive this machine, so that their order must too
    */
   public static DatabaseConfig from(
       Map<String, String> settings, Path dataDir, boolean remoteStorage) {
-    if (definition().parse(settings).get(URL) instanceof Password url && !url.value().isEmpty()) {
-      return new DatabaseConfig(url.value());
+    Map<String, Object> values = definition().parse(settings);
+    String url =
+        values.get(URL) instanceof Password given && !given.value().isEmpty()
+            ? given.value()
+            : defaultUrl(dataDir, remoteStorage);
+    if (values.get(USER) instanceof String user) {
+      url = withParameter(url, USER, "user", user);
     }
+    if (values.get(PASSWORD) instanceof Password password) {
+      url = withParameter(url, PASSWORD, "password", password.value());
+    }
+    return new DatabaseConfig(url);
+  }
+
+  private static String withParameter(String url, String key, String parameter, String value) {
+    if (!url.startsWith(PostgresEngine.URL_PREFIX)) {
+      throw new ConfigException(
+          "%s needs a %s that starts with %s.".formatted(key, URL, PostgresEngine.URL_PREFIX));
+    }
+    if (url.contains("?" + parameter + "=") || url.contains("&" + parameter + "=")) {
+      throw new ConfigException(
+          "Both %s and %s give a %s. Keep one.".formatted(URL, key, parameter));
+    }
+    return url
+        + (url.contains("?") ? "&" : "?")
+        + parameter
+        + "="
+        + URLEncoder.encode(value, UTF_8);
+  }
+
+  private static String defaultUrl(Path dataDir, boolean remoteStorage) {
     if (remoteStorage) {
       throw new ConfigException(
           "storage.url is on S3, so metadata.url must be set: the records cannot be read without"
               + " the database, and a default file would vanish with this machine. Use"
               + " jdbc:postgresql://..., or jdbc:sqlite:PATH on a volume that lasts.");
     }
-    return new DatabaseConfig(
-        SqliteEngine.URL_PREFIX + dataDir.toAbsolutePath().resolve("metadata.db"));
+    return SqliteEngine.URL_PREFIX + dataDir.toAbsolutePath().resolve("metadata.db");
   }
 
   @Override

@@ -12,9 +12,40 @@ import org.apache.kafka.common.config.ConfigException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.Driver;
 
 class DatabaseConfigTest {
   private static final Path DATA = Path.of("/data");
+
+  @Test
+  void credentialsGivenApartReachTheDriverUnchanged() {
+    String password = "a&b=c d+%2F#?@é";
+    for (String url : List.of("jdbc:postgresql://db/f", "jdbc:postgresql://db/f?sslmode=require")) {
+      var settings =
+          Map.of("metadata.url", url, "metadata.user", "ana@x", "metadata.password", password);
+
+      assertThat(Driver.parseURL(DatabaseConfig.from(settings, DATA, true).jdbcUrl(), null))
+          .containsEntry("PGDBNAME", "f")
+          .containsEntry("user", "ana@x")
+          .containsEntry("password", password);
+    }
+  }
+
+  @Test
+  void refusesAPasswordThatIsGivenTwiceOrHasNoServer() {
+    var twice =
+        Map.of(
+            "metadata.url",
+            "jdbc:postgresql://db/f?password=hunter2",
+            "metadata.password",
+            "hunter3");
+    assertThatThrownBy(() -> DatabaseConfig.from(twice, DATA, true))
+        .hasMessageContaining("Keep one")
+        .hasMessageNotContaining("hunter");
+    assertThatThrownBy(
+            () -> DatabaseConfig.from(Map.of("metadata.password", "hunter2"), DATA, false))
+        .hasMessageContaining("jdbc:postgresql:");
+  }
 
   @Test
   void defaultsToSqliteOnlyBesideLocalStorage() {

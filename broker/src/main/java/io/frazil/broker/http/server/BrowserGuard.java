@@ -1,11 +1,14 @@
 package io.frazil.broker.http.server;
 
+import static java.util.stream.Collectors.joining;
+
 import io.frazil.broker.settings.HttpListener;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.Handler;
 import io.javalin.http.Header;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Keeps web pages from using the browser of someone who can reach the broker. A page that calls us
@@ -20,10 +23,14 @@ final class BrowserGuard implements Handler {
   private final Pattern allowedHost;
 
   BrowserGuard(HttpListener listener) {
+    String ownNames =
+        Stream.concat(Stream.of(listener.host()), listener.allowedHosts().stream())
+            .map(Pattern::quote)
+            .collect(joining("|"));
     allowedHost =
         Pattern.compile(
-            listener.isLoopback()
-                ? "(?i)(%s|%s)(:\\d+)?".formatted(LOCAL_NAMES, Pattern.quote(listener.host()))
+            listener.isLoopback() || !listener.allowedHosts().isEmpty()
+                ? "(?i)(%s|%s)(:\\d+)?".formatted(LOCAL_NAMES, ownNames)
                 : ".*");
   }
 
@@ -32,7 +39,8 @@ final class BrowserGuard implements Handler {
     String host = request.header(Header.HOST);
     if (host != null && !allowedHost.matcher(host).matches()) {
       throw new ForbiddenResponse(
-          "This broker listens on loopback and answers only to localhost, not to " + host + ".");
+          "This broker answers only to localhost and to %s, not to %s."
+              .formatted(HttpListener.ALLOWED_HOSTS, host));
     }
     String origin = request.header(Header.ORIGIN);
     if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {

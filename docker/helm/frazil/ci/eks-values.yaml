@@ -1,0 +1,22 @@
+image:
+  repository: frazil
+storageUrl: s3://my-bucket/frazil
+tableBucketArn: arn:aws:s3tables:us-east-1:111122223333:bucket/my-tables
+database:
+  url: jdbc:postgresql://db.example.com:5432/frazil?sslmode=require
+  secretName: frazil-database
+admin:
+  secretName: frazil-admin
+tls:
+  secretName: frazil-tls
+  issuerRef: {name: my-ca, kind: ClusterIssuer}
+serviceAccount:
+  annotations:
+    eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/frazil
+podMonitor:
+  enabled: true
+  secretName: frazil-metrics
+settings:
+  log.retention.ms: 86400000
+  auto.create.topics.enable: false
+  ssl.principal.mapping.rules: 'RULE:^CN=(\w+).*$/$1/'
