@@ -22,6 +22,11 @@ public final class TransactionClients implements AutoCloseable {
   private final int fetchBytes;
   private final List<KafkaProducer<String, String>> producers = new ArrayList<>();
 
+  /** A few batches go into a fetch, so that fetches start and end inside transactions. */
+  public TransactionClients(String bootstrap, String topic) {
+    this(bootstrap, topic, 300);
+  }
+
   public TransactionClients(String bootstrap, String topic, int fetchBytes) {
     this.fetchBytes = fetchBytes;
     this.bootstrap = bootstrap;

@@ -68,8 +68,7 @@ abstract class TransactionsContract {
   @BeforeEach
   void newTopic() {
     topic = broker.newTopic(2);
-    // A few batches to a fetch, so that fetches start and end inside transactions.
-    clients = new TransactionClients("127.0.0.1:" + broker.port(), topic.name(), 300);
+    clients = new TransactionClients("127.0.0.1:" + broker.port(), topic.name());
   }
 
   @AfterEach
