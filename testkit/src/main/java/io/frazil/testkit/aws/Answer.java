@@ -37,6 +37,10 @@ final class Answer {
 
   void sendTo(HttpExchange exchange) throws IOException {
     headers.forEach(exchange.getResponseHeaders()::set);
+    // The server would close without saying so, and a client behind a proxy would try to reuse it.
+    if ("close".equalsIgnoreCase(exchange.getRequestHeaders().getFirst("Connection"))) {
+      exchange.getResponseHeaders().set("Connection", "close");
+    }
     boolean empty = body.length == 0 || exchange.getRequestMethod().equals("HEAD");
     exchange.sendResponseHeaders(status, empty ? -1 : body.length);
     if (!empty) {
