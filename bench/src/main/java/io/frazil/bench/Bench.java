@@ -47,7 +47,7 @@ public final class Bench implements Callable<Integer> {
   private long records = 10_000_000;
 
   @Option(names = "--warm-up", description = "Records to send before those.")
-  private long warmUpRecords = 3_000_000;
+  private long warmUpRecords = 5_000_000;
 
   @Option(names = "--rate", description = "Records per second, or 0 for full speed.")
   private int recordsPerSecond = 0;

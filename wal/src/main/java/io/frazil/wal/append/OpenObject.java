@@ -21,6 +21,7 @@ final class OpenObject {
   private static final int MAX_BATCHES = 16_384;
 
   private static final int WORTHWHILE_BYTES = 64 * 1024;
+  private static final int STREAMING_BYTES = 256 * 1024;
 
   private final long openedAt;
   private final Map<Long, List<PendingAppend>> byPartition = new TreeMap<>();
@@ -54,6 +55,14 @@ final class OpenObject {
   boolean holdsUpProducer() {
     return transactional
         || (deepest >= ProducerState.REMEMBERED_BATCHES && batchBytes >= WORTHWHILE_BYTES);
+  }
+
+  /**
+   * Whether a producer that has gone quiet is streaming, and so uses a wait to put more partitions
+   * in each request. Once it puts in all, {@link #holdsUpProducer} ends the waits.
+   */
+  boolean isFromStreamingProducer() {
+    return deepest > 1 && batchBytes >= STREAMING_BYTES;
   }
 
   /** Grouped by partition, and within each in the order of arrival. */

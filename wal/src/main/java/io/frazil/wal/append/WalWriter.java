@@ -111,7 +111,8 @@ public final class WalWriter implements AutoCloseable {
 
   private synchronized void onTimer() {
     timerSet = false;
-    if (!config.remoteStore()) {
+    boolean streaming = gathering != null && gathering.object().isFromStreamingProducer();
+    if (!config.remoteStore() && !streaming) {
       budget.refundIfWaitWasIdle();
     }
     flushOrWait(true);
