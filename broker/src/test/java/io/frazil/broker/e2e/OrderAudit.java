@@ -195,6 +195,10 @@ final class OrderAudit implements AutoCloseable {
   }
 
   private long rowCount(TableIdentifier table) {
+    return rowCount(catalog, table);
+  }
+
+  static long rowCount(RESTCatalog catalog, TableIdentifier table) {
     try {
       Snapshot snapshot = catalog.loadTable(table).currentSnapshot();
       return snapshot == null
