@@ -79,6 +79,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.frazil</groupId>
       <artifactId>frazil-testkit</artifactId>
       <scope>test</scope>

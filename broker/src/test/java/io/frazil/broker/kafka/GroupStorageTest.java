@@ -9,7 +9,9 @@ import io.frazil.testkit.Postgres;
 import io.frazil.wal.topic.Topic;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +20,7 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,6 +106,20 @@ class GroupStorageTest {
     assertThat(commit(client, GroupWire.commitRequest(GROUP, unknown, 1), 10))
         .isEqualTo(Errors.UNKNOWN_TOPIC_ID);
     assertThat(committed(client, GROUP, unknown)).isEqualTo("-1");
+  }
+
+  @Test
+  void whatAFetchRepeatsIsAnsweredOnce() {
+    commit(client, GROUP, topic, 1);
+    var request = GroupWire.fetchRequest(GROUP, topic, 9);
+    var group = request.groups().get(0);
+    group.topics().get(0).setPartitionIndexes(Collections.nCopies(1000, 0));
+    request.setGroups(List.of(group, group.duplicate().setTopics(null)));
+
+    var reply = client.call(request, 9, OffsetFetchResponseData.class);
+
+    assertThat(reply.groups()).hasSize(1);
+    assertThat(reply.groups().get(0).topics().get(0).partitions()).hasSize(1);
   }
 
   @Test

@@ -10,10 +10,13 @@ import io.frazil.broker.group.Groups;
 import io.frazil.broker.security.Caller;
 import io.frazil.broker.security.Right;
 import io.frazil.protocol.api.Request;
+import io.frazil.wal.topic.PartitionId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
@@ -27,7 +30,10 @@ import org.apache.kafka.common.requests.OffsetFetchRequest;
 import org.apache.kafka.common.requests.OffsetFetchResponse;
 import org.apache.kafka.coordinator.group.GroupCoordinator;
 
-/** OffsetFetch. A broker that may have been replaced gives an error, never an old offset. */
+/**
+ * OffsetFetch. A broker that may have been replaced gives an error, never an old offset. A group or
+ * partition that a request repeats is answered once, or a small request could ask for a huge reply.
+ */
 public final class OffsetFetchHandler {
   private final Groups groups;
   private final TopicFinder finder;
@@ -51,10 +57,10 @@ public final class OffsetFetchHandler {
   private CompletableFuture<List<OffsetFetchResponseGroup>> fetchAll(
       OffsetFetchRequest request, CallContext context) {
     Map<Integer, CompletableFuture<GroupCoordinator>> shards = new HashMap<>();
-    // Each repeat would cost a copy of all of the group's offsets.
+    Set<String> seen = new HashSet<>();
     return EachGroup.all(
         request.groups().stream()
-            .distinct()
+            .filter(group -> seen.add(group.groupId()))
             .map(
                 group ->
                     EachGroup.answer(
@@ -82,6 +88,7 @@ public final class OffsetFetchHandler {
     boolean byId = OffsetFetchRequest.useTopicIds(request.version());
     OffsetFetchRequestGroup allowed = group.duplicate().setTopics(new ArrayList<>());
     List<OffsetFetchResponseTopics> refused = new ArrayList<>();
+    Set<PartitionId> seen = new HashSet<>();
     for (OffsetFetchRequestTopics wanted : group.topics()) {
       var topic =
           OffsetTopic.find(
@@ -90,7 +97,17 @@ public final class OffsetFetchHandler {
               context.caller(),
               DESCRIBE);
       if (topic.error() == Errors.NONE) {
-        allowed.topics().add(wanted.duplicate().setTopicId(topic.id()).setName(topic.name()));
+        List<Integer> indexes =
+            wanted.partitionIndexes().stream()
+                .filter(index -> seen.add(new PartitionId(topic.id(), index)))
+                .toList();
+        allowed
+            .topics()
+            .add(
+                new OffsetFetchRequestTopics()
+                    .setTopicId(topic.id())
+                    .setName(topic.name())
+                    .setPartitionIndexes(indexes));
       } else {
         // As in Kafka, an unknown name has no offsets, which is not an error.
         refused.add(
