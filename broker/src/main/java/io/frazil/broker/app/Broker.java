@@ -62,8 +62,12 @@ public final class Broker implements AutoCloseable {
     config = BrokerConfig.from(settings);
     this.resources = resources;
     var meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    Optional<TlsKeys> tls = config.tls().map(keys -> new TlsKeys(keys, clock, meters));
-    http = resources.add(HttpPort.open(config.exposure(), tls, meters));
+    Optional<TlsKeys> tls =
+        config
+            .tls()
+            .map(
+                keys -> new TlsKeys(keys, config.signIn().administratorPrincipal(), clock, meters));
+    http = resources.add(HttpPort.open(config.exposure(), tls, clock, meters));
     kafka = resources.add(KafkaServer.bind(config.protocol(), tls, meters));
 
     BrokerAddress address = addressOf(kafka.advertised(), config.process().rack());

@@ -7,7 +7,6 @@ import io.frazil.broker.security.AccessConfig;
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.settings.SettingSources;
 import io.frazil.broker.signin.SignInConfig;
-import io.frazil.broker.user.Administrator;
 import io.frazil.catalog.CatalogConfig;
 import io.frazil.catalog.localio.LocalFileIO;
 import io.frazil.lakehouse.LakehouseConfig;
@@ -98,7 +97,7 @@ public record BrokerConfig(
         wal,
         catalog,
         LakehouseConfig.from(LakehouseConfig.withDefaultsOf(catalog.profile(), settings)),
-        AccessConfig.from(settings, signsIn, signIn.administrator().map(Administrator::principal)),
+        AccessConfig.from(settings, signsIn, signIn.administratorPrincipal()),
         GroupsConfig.from(settings));
   }
 

@@ -22,6 +22,7 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.URI;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -54,11 +55,12 @@ final class HttpPort implements AutoCloseable {
 
   private HttpPort() {}
 
-  static HttpPort open(Exposure exposure, Optional<TlsKeys> tls, PrometheusMeterRegistry meters) {
+  static HttpPort open(
+      Exposure exposure, Optional<TlsKeys> tls, Clock clock, PrometheusMeterRegistry meters) {
     var port = new HttpPort();
     var unused =
         port.url.completeAsync(
-            () -> port.start(exposure, tls, meters),
+            () -> port.start(exposure, tls, clock, meters),
             task -> new Thread(task, "http-start").start());
     return port;
   }
@@ -91,13 +93,15 @@ final class HttpPort implements AutoCloseable {
     resources.close();
   }
 
-  private URI start(Exposure exposure, Optional<TlsKeys> tls, PrometheusMeterRegistry meters) {
+  private URI start(
+      Exposure exposure, Optional<TlsKeys> tls, Clock clock, PrometheusMeterRegistry meters) {
     var signIn =
         new HttpSignIn(
             () -> backend.join().authenticator(),
             tls,
             exposure.httpAdmitsAnonymous(),
             exposure.httpTakesSecrets(),
+            clock,
             meters);
     routes =
         Stream.of(

@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /** Loads the broker's certificate, and the keys of the issuer whose tokens it accepts. */
 record KeyChecks(Checklist list, Clock clock) {
@@ -26,7 +27,8 @@ record KeyChecks(Checklist list, Clock clock) {
   }
 
   private Instant expiry(TlsConfig config) {
-    Instant expiry = new TlsKeys(config, clock, new SimpleMeterRegistry()).expiry();
+    Instant expiry =
+        new TlsKeys(config, Optional.empty(), clock, new SimpleMeterRegistry()).expiry();
     if (expiry.isBefore(clock.instant())) {
       throw new Problem(
           "The certificate expired at %s. Renew the one that %s names."

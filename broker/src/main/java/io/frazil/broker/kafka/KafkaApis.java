@@ -47,7 +47,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.requests.AbstractRequest;
@@ -60,6 +62,7 @@ import org.apache.kafka.common.requests.CreateTopicsRequest;
 import org.apache.kafka.common.requests.DeleteAclsRequest;
 import org.apache.kafka.common.requests.DeleteTopicsRequest;
 import org.apache.kafka.common.requests.DescribeAclsRequest;
+import org.apache.kafka.common.requests.DescribeClientQuotasRequest;
 import org.apache.kafka.common.requests.DescribeClusterRequest;
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
 import org.apache.kafka.common.requests.DescribeProducersRequest;
@@ -312,6 +315,13 @@ public final class KafkaApis implements AutoCloseable {
         AlterUserScramCredentialsRequest.class,
         Right.ALTER_CLUSTER,
         onWorker(scram::alter));
+    // There are no quotas, but kafka-configs asks for them before it describes users.
+    add(
+        ApiKeys.DESCRIBE_CLIENT_QUOTAS,
+        DescribeClientQuotasRequest.class,
+        Right.onCluster(AclOperation.DESCRIBE_CONFIGS),
+        (request, caller) ->
+            CompletableFuture.completedFuture(new DescribeClientQuotasResponseData()));
   }
 
   /** Runs on a worker, and sees what was done through any broker before it. */

@@ -113,6 +113,7 @@ public final class Authenticator {
             () ->
                 new SaslAuthenticationException(
                     "The token is no API key, and this broker trusts no issuer of tokens."))
-        .verify(token);
+        .verify(token)
+        .otherThan(config.administratorPrincipal());
   }
 }

@@ -14,6 +14,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.errors.UnacceptableCredentialException;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /**
@@ -79,6 +80,10 @@ public record SignInConfig(
               .toList();
     }
     return new SignInConfig(mechanisms, administrator(config), jwt);
+  }
+
+  public Optional<KafkaPrincipal> administratorPrincipal() {
+    return administrator.map(Administrator::principal);
   }
 
   /** Whether a mechanism is enabled in which the secret itself crosses the network. */

@@ -60,7 +60,8 @@ class BrokerTest {
     var address = new BrokerAddress("127.0.0.1", 1, Optional.empty());
     Clock clock = Clock.systemUTC();
 
-    try (HttpPort http = HttpPort.open(config.exposure(), Optional.empty(), meters);
+    try (HttpPort http =
+            HttpPort.open(config.exposure(), Optional.empty(), Clock.systemUTC(), meters);
         Wal wal =
             Wal.open(
                 config.wal(),

@@ -5,9 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.frazil.broker.app.Broker;
 import io.frazil.broker.app.LocalBrokers;
+import io.frazil.broker.http.iceberg.TokenRoute;
+import io.frazil.testkit.KafkaSocket;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -19,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Raw requests to a broker's HTTP port, since the JDK's client will not let us set Host. */
 class HttpPortTest {
   private static final String LOCAL = "Host: localhost";
+  private static final String FORM = LOCAL + "\r\nContent-Type: application/x-www-form-urlencoded";
   private static final String NAMESPACES = "/iceberg/v1/namespaces";
 
   @TempDir static Path directory;
@@ -53,11 +60,13 @@ class HttpPortTest {
           "Host: 127.0.0.1.page.test",
           LOCAL + "\r\nOrigin: https://page.test",
           LOCAL + "\r\nOrigin: http://localhost:3000",
+          // A page whose own name now leads to the broker.
+          LOCAL + "\r\nOrigin: http://localhost",
           LOCAL + "\r\nOrigin: null"
         }) {
       assertThat(send("POST " + NAMESPACES, headers, body)).startsWith("HTTP/1.1 403");
     }
-    assertThat(send("GET " + NAMESPACES, LOCAL + "\r\nOrigin: http://localhost", ""))
+    assertThat(send("GET " + NAMESPACES, LOCAL, ""))
         .startsWith("HTTP/1.1 200")
         .doesNotContain("from_a_page");
   }
@@ -115,11 +124,73 @@ class HttpPortTest {
   }
 
   @Test
+  void theTokenRouteTakesOnlySmallWellFormedForms() throws IOException {
+    String grant = "grant_type=client_credentials";
+
+    assertThat(send("POST " + TokenRoute.PATH, FORM, grant + "&a".repeat(20_000)))
+        .startsWith("HTTP/1.1 400")
+        .contains("invalid_request");
+    assertThat(send("POST " + TokenRoute.PATH, FORM, grant + "&client_secret=hush%zz"))
+        .startsWith("HTTP/1.1 400")
+        .doesNotContain("hush");
+    assertThat(send("POST " + TokenRoute.PATH, FORM + "; charset=none", grant))
+        .startsWith("HTTP/1.1 401");
+  }
+
+  @Test
+  void unfinishedTokenRequestsHoldNoThreads() throws IOException {
+    String head =
+        "POST %s HTTP/1.1\r\n%s\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+            .formatted(TokenRoute.PATH, FORM);
+    var slow = new ArrayList<Socket>();
+    try {
+      for (int i = 0; i < 64; i++) {
+        var socket = new Socket(broker.httpUrl().getHost(), broker.httpUrl().getPort());
+        slow.add(socket);
+        socket.setSoTimeout(20_000);
+        socket.getOutputStream().write(head.getBytes(UTF_8));
+        assertThat(socket.getInputStream().readNBytes(12))
+            .asString(UTF_8)
+            .isEqualTo("HTTP/1.1 100");
+      }
+      assertThat(send("GET /health/live", LOCAL, "")).startsWith("HTTP/1.1 200");
+    } finally {
+      for (Socket socket : slow) {
+        socket.close();
+      }
+    }
+  }
+
+  @Test
+  void strangersCannotFillTheLog() throws IOException {
+    PrintStream original = System.err;
+    var log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      for (int i = 0; i < 100; i++) {
+        send("GET /metrics", LOCAL + "\r\nAuthorization: Bearer wrong", "");
+        try (var kafka = new KafkaSocket(broker.listeners().get(0).port())) {
+          kafka.write("GET ".getBytes(UTF_8));
+          assertThat(kafka.isClosedByBroker()).isTrue();
+        }
+      }
+    } finally {
+      System.setErr(original);
+    }
+
+    for (String words : List.of("An HTTP sign-in", "looks like HTTP")) {
+      assertThat(log.toString(UTF_8).lines().filter(line -> line.contains(words)))
+          .hasSizeBetween(1, 60);
+    }
+  }
+
+  @Test
   void apiAnswersMistakesInJson() throws IOException {
     assertThat(send("GET /api/v1/tables/none", LOCAL, ""))
         .startsWith("HTTP/1.1 404")
         .contains("{\"error\":\"There is no topic or table named none.\"}");
     assertThat(send("GET /api/v1/tables/none/abandon", LOCAL, "")).startsWith("HTTP/1.1 405");
+    assertThat(send("HEAD /api/v1/tables/none", LOCAL, "")).startsWith("HTTP/1.1 404");
     assertThat(send("GET /none", LOCAL, "")).startsWith("HTTP/1.1 404").contains("{\"error\":");
   }
 

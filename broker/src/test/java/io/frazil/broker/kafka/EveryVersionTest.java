@@ -49,6 +49,8 @@ import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsResponseData.DeletableTopicResult;
 import org.apache.kafka.common.message.DescribeAclsResponseData;
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
@@ -174,6 +176,15 @@ class EveryVersionTest {
                           SaslAuthenticateResponseData.class)
                       .errorMessage())
               .contains("has no SASL");
+      case DESCRIBE_CLIENT_QUOTAS ->
+          assertThat(
+                  client
+                      .call(
+                          new DescribeClientQuotasRequestData(),
+                          version,
+                          DescribeClientQuotasResponseData.class)
+                      .entries())
+              .isEmpty();
       case DESCRIBE_USER_SCRAM_CREDENTIALS, ALTER_USER_SCRAM_CREDENTIALS ->
           scram(topic.name(), version);
       default -> throw new AssertionError("It is advertised, and has no check here.");

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.frazil.broker.app.BrokerConfig;
 import io.frazil.broker.security.acl.Client;
+import io.frazil.protocol.log.ThrottledLog;
 import io.frazil.testkit.ManualClock;
 import io.frazil.testkit.Postgres;
 import io.frazil.wal.db.Database;
@@ -75,12 +76,12 @@ class AccessTest {
       denials.record(client, Right.onTopic(READ, "a\n" + i / 2));
     }
     assertThat(lines)
-        .hasSize(Denials.LINES_PER_MINUTE)
+        .hasSize(ThrottledLog.LINES_PER_MINUTE)
         .startsWith("Denied Read on the Topic 'a?0' to User:ana at 127.0.0.1");
     clock.advance(Duration.ofMinutes(1));
     denials.record(client, READ_ORDERS);
 
-    assertThat(lines).last().asString().contains("'orders'", "after 141 denials not logged");
+    assertThat(lines).last().asString().contains("'orders'", "after 141 not logged");
     assertThat(meters.get("frazil.access.denials").counter().count()).isEqualTo(201);
   }
 

@@ -34,6 +34,7 @@ import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicCon
 import org.apache.kafka.common.message.DeleteAclsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
@@ -174,6 +175,8 @@ final class KafkaProbes {
               ALTER_CLUSTER);
       case DESCRIBE_USER_SCRAM_CREDENTIALS ->
           one(new DescribeUserScramCredentialsRequestData(), DESCRIBE_CLUSTER);
+      case DESCRIBE_CLIENT_QUOTAS ->
+          one(new DescribeClientQuotasRequestData(), Right.onCluster(DESCRIBE_CONFIGS));
       case ALTER_USER_SCRAM_CREDENTIALS ->
           one(
               new AlterUserScramCredentialsRequestData()

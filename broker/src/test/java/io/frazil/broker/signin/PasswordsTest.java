@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.common.errors.ResourceNotFoundException;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -159,6 +160,8 @@ class PasswordsTest {
       assertThatThrownBy(results.get("weak")::get).hasMessageContaining("4096 to 16384");
       assertThatThrownBy(results.get("half")::get)
           .hasCauseInstanceOf(ResourceNotFoundException.class);
+      // What kafka-configs asks first.
+      assertThat(admin.describeClientQuotas(ClientQuotaFilter.all()).entities().get()).isEmpty();
       var described = admin.describeUserScramCredentials().all().get();
       assertThat(described).doesNotContainKeys("weak", "half");
       assertThat(described.get("cy").credentialInfos()).containsExactly(sha512);

@@ -107,6 +107,15 @@ class TlsTest {
   }
 
   @Test
+  void noOutsideAuthorityCanNameTheAdministrator() {
+    TestCa.Issued certificate = tls.authority.issue("CN=Admin,O=Shop");
+    String token = tls.issuer.sign(Issuer.claims(Instant.now()).subject("admin"));
+
+    assertThat(tls.http(Optional.of(certificate)).nameOverHttp("")).contains("401", "its password");
+    assertThat(tls.clients.nameOverHttp("Bearer " + token)).contains("401", "its password");
+  }
+
+  @Test
   void refusesOtherCertificates() {
     TestCa.Issued foreign = new TestCa().issue("CN=Ana,O=Shop");
     TestCa.Issued expired = tls.authority.issue("CN=Ana,O=Shop", "EC", Duration.ofHours(-1));

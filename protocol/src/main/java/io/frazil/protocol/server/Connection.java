@@ -6,6 +6,7 @@ import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.frame.BadFrameException;
 import io.frazil.protocol.frame.FrameReader;
 import io.frazil.protocol.frame.RequestFrame;
+import io.frazil.protocol.log.ThrottledLog;
 import io.frazil.protocol.server.ServerMetrics.Fault;
 import io.frazil.protocol.signin.Gate;
 import io.netty.buffer.ByteBuf;
@@ -32,6 +33,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   private final RequestMemory memory;
   private final RequestMemory.Account account;
   private final ServerMetrics metrics;
+  private final ThrottledLog faults;
   private final FrameReader frames;
   private final RequestQueue requests;
   private final ReplyWriter replies;
@@ -46,11 +48,13 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
       ProtocolConfig config,
       Gate gate,
       RequestMemory memory,
-      ServerMetrics metrics) {
+      ServerMetrics metrics,
+      ThrottledLog faults) {
     this.channel = channel;
     this.gate = gate;
     this.memory = memory;
     this.metrics = metrics;
+    this.faults = faults;
     account = memory.open(this::scheduleAdvance);
     frames = new FrameReader(channel.alloc(), config.maxRequestBytes());
     requests = new RequestQueue(gate, this::scheduleAdvance);
@@ -91,7 +95,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     if (frames.isMidFrame()) {
-      LOG.info("The client at {} left in the middle of a request", channel.remoteAddress());
+      faults.write("The client at {} left in the middle of a request", clientAddress());
     }
     stopAccepting();
     requests.dropThoseExpectingReplies();
@@ -136,6 +140,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
   private void advance() {
     advanceScheduled.set(false);
     requests.takeAnswered(this::send);
+    requests.dropIfRefused();
     gate.refusal().ifPresent(why -> refuse(Fault.SIGN_IN, why));
     replies.flush();
     requests.startNext(replies.isEmpty());
@@ -218,9 +223,11 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
 
   private void report(Fault fault, String why) {
     metrics.dropped(fault);
-    // The reason may quote the client, which must not write lines or escapes into the log.
-    String line = why.replaceAll("\\p{Cc}", "?");
-    LOG.warn("Closing the connection from {}: {}", channel.remoteAddress(), line);
+    faults.write("Closing a connection from {}: {}", clientAddress(), why);
+  }
+
+  private String clientAddress() {
+    return gate.session().clientAddress().getHostAddress();
   }
 
   private void stopAccepting() {

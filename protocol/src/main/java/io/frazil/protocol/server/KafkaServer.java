@@ -4,6 +4,7 @@ import io.frazil.protocol.Listener;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.api.Session;
+import io.frazil.protocol.log.ThrottledLog;
 import io.frazil.protocol.signin.Gate;
 import io.frazil.protocol.signin.SaslMechanisms;
 import io.frazil.protocol.signin.SignInRules;
@@ -54,7 +55,7 @@ public final class KafkaServer implements AutoCloseable {
   private static final int PAGE_BYTES = 8192;
   private static final int CHUNK_ORDER = 9;
 
-  private record Service(Apis apis, SignInRules rules) {}
+  private record Service(Apis apis, SignInRules rules, ThrottledLog faults) {}
 
   private final ProtocolConfig config;
   private final Optional<TlsKeys> tls;
@@ -127,7 +128,7 @@ public final class KafkaServer implements AutoCloseable {
   /** Begins to accept connections. */
   public void serve(Apis apis, SaslMechanisms mechanisms, Clock clock) {
     var rules = new SignInRules(mechanisms, config.maxSession(), config.failureDelay(), clock);
-    service.complete(new Service(apis, rules));
+    service.complete(new Service(apis, rules, new ThrottledLog(clock, LOG::warn)));
     acceptors.forEach(acceptor -> acceptor.config().setAutoRead(true));
   }
 
@@ -174,12 +175,15 @@ public final class KafkaServer implements AutoCloseable {
   private void open(Listener listener, Channel channel) {
     InetAddress client = ((InetSocketAddress) channel.remoteAddress()).getAddress();
     var session = new Session(listener.name(), client, channel.eventLoop());
-    var gate = new Gate(listener, session, service.join().apis(), service.join().rules());
+    Service served = service.join();
+    var gate = new Gate(listener, session, served.apis(), served.rules());
     if (listener.usesTls()) {
       SslHandler handler = tls.orElseThrow().newHandler(listener, channel.alloc());
       channel.pipeline().addLast(handler, new TlsHandshake(handler, tls.orElseThrow(), gate));
     }
-    channel.pipeline().addLast(new Connection(channel, config, gate, memory, metrics));
+    channel
+        .pipeline()
+        .addLast(new Connection(channel, config, gate, memory, metrics, served.faults()));
     connections.add(channel);
     if (draining) {
       channel.pipeline().fireUserEventTriggered(Connection.DRAIN);

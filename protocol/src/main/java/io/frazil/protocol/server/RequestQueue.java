@@ -56,6 +56,14 @@ final class RequestQueue {
     }
   }
 
+  /** A request may wait behind a long poll for days, so its sender's identity must still hold. */
+  void dropIfRefused() {
+    if (!waiting.isEmpty() && !gate.stillAdmits(waiting.element().api())) {
+      waiting.forEach(this::free);
+      waiting.clear();
+    }
+  }
+
   /** Drops the waiting requests but those with acks=0, whose sender may leave without waiting. */
   void dropThoseExpectingReplies() {
     for (int left = waiting.size(); left > 0; left--) {

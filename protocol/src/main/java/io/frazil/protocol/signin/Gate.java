@@ -97,18 +97,24 @@ public final class Gate {
     if (bareMessages) {
       return RequestFrame.bareSasl(frame);
     }
-    if (!isOpenToAll(frame)) {
-      if (identity == null) {
-        throw new BadFrameException(
-            "it sent a request before signing in; check the client's security.protocol");
-      }
-      // An idle client may still renew an ended session, so only a request ends the connection.
-      if (!rules.clock().instant().isBefore(sessionEnd)) {
-        throw new BadFrameException(
-            "the session of %s has expired".formatted(identity.principal()));
-      }
+    if (identity == null && !isOpenToAll(frame)) {
+      throw new BadFrameException(
+          "it sent a request before signing in; check the client's security.protocol");
     }
     return RequestFrame.parse(frame, apis.served());
+  }
+
+  /** Whether a request that was parsed may run now. If not, there is a {@link #refusal}. */
+  public boolean stillAdmits(ApiKeys api) {
+    // An idle client may still renew an ended session, so only other requests end the connection.
+    if (OPEN_TO_ALL.contains(api)) {
+      return true;
+    }
+    checkRevocation();
+    if (!rules.clock().instant().isBefore(sessionEnd)) {
+      failure = "the session of %s has expired".formatted(session.principal());
+    }
+    return failure == null;
   }
 
   public CompletableFuture<? extends ApiMessage> handle(Request<AbstractRequest> request) {

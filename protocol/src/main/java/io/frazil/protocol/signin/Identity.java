@@ -1,6 +1,7 @@
 package io.frazil.protocol.signin;
 
 import java.time.Instant;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
@@ -23,6 +24,16 @@ public record Identity(KafkaPrincipal principal, Instant expiry, BooleanSupplier
   /** One that a token or a certificate vouches for. */
   public static Identity expiring(String name, Instant expiry) {
     return new Identity(user(name), expiry, () -> false);
+  }
+
+  /** The administrator has every right without a grant, so no outside authority may name it. */
+  public Identity otherThan(Optional<KafkaPrincipal> administrator) {
+    if (administrator.filter(principal::equals).isPresent()) {
+      throw new SaslAuthenticationException(
+          "%s is the broker's administrator, and signs in only with its password."
+              .formatted(principal));
+    }
+    return this;
   }
 
   private static KafkaPrincipal user(String name) {

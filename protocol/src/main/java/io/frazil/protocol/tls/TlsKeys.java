@@ -19,6 +19,7 @@ import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.SslClientAuth;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +33,7 @@ public final class TlsKeys {
   private static final Logger LOG = LoggerFactory.getLogger(TlsKeys.class);
 
   private final TlsConfig config;
+  private final Optional<KafkaPrincipal> administrator;
   private final Clock clock;
   private final List<Consumer<SSLContext>> watchers = new ArrayList<>();
   private TlsConfig.Texts loaded;
@@ -39,8 +41,10 @@ public final class TlsKeys {
   private volatile Optional<String> problem = Optional.empty();
 
   /** Throws {@link ConfigException} if the keys cannot be used. */
-  public TlsKeys(TlsConfig config, Clock clock, MeterRegistry meters) {
+  public TlsKeys(
+      TlsConfig config, Optional<KafkaPrincipal> administrator, Clock clock, MeterRegistry meters) {
     this.config = config;
+    this.administrator = administrator;
     this.clock = clock;
     loaded = config.read();
     contexts = TlsContexts.of(loaded, config);
@@ -103,7 +107,7 @@ public final class TlsKeys {
           "The certificate of %s has expired.".formatted(subject));
     }
     try {
-      return Identity.expiring(config.names().getName(subject), expiry);
+      return Identity.expiring(config.names().getName(subject), expiry).otherThan(administrator);
     } catch (IOException noRule) {
       throw new SaslAuthenticationException(
           "No rule in %s fits %s.".formatted(TlsConfig.NAME_RULES, subject), noRule);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.frazil.protocol.ProtocolConfig;
 import io.frazil.protocol.api.Apis;
 import io.frazil.protocol.api.Session;
+import io.frazil.protocol.log.ThrottledLog;
 import io.frazil.protocol.signin.Gate;
 import io.frazil.protocol.signin.SaslMechanisms;
 import io.frazil.protocol.signin.SignInRules;
@@ -153,10 +154,11 @@ class ConnectionTest {
     var session = new Session(protocol, InetAddress.getLoopbackAddress(), opened.eventLoop());
     var rules =
         new SignInRules(SaslMechanisms.NONE, Duration.ZERO, Duration.ZERO, Clock.systemUTC());
+    var faults = new ThrottledLog(Clock.systemUTC(), line -> {});
     var gate = new Gate(config.listeners().get(0), session, apis, rules);
     opened
         .pipeline()
-        .addLast(new Connection(opened, config, gate, memory, metrics))
+        .addLast(new Connection(opened, config, gate, memory, metrics, faults))
         .fireChannelActive();
     return opened;
   }

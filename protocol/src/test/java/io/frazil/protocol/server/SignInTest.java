@@ -21,8 +21,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
@@ -43,6 +46,7 @@ class SignInTest {
 
   private final ManualClock clock = new ManualClock();
   private final AtomicBoolean revoked = new AtomicBoolean();
+  private final CompletableFuture<Runnable> duringLongPoll = new CompletableFuture<>();
   @AutoClose private final KafkaServer server = start();
   @AutoClose private final KafkaSocket client = new KafkaSocket(server.advertised().get(0).port());
 
@@ -141,6 +145,28 @@ class SignInTest {
     assertThat(client.isClosedByBroker()).isTrue();
   }
 
+  @Test
+  void aWaitingRequestDoesNotOutliveItsSecret() {
+    assertWaitingRequestIsDropped(() -> revoked.set(true));
+  }
+
+  @Test
+  void aWaitingRequestDoesNotOutliveItsSession() {
+    assertWaitingRequestIsDropped(() -> clock.advance(MAX_SESSION));
+  }
+
+  private void assertWaitingRequestIsDropped(Runnable meanwhile) {
+    signIn("ana");
+    duringLongPoll.complete(meanwhile);
+    var both = new ByteArrayOutputStream();
+    both.writeBytes(client.frame(new ListGroupsRequestData(), 4));
+    both.writeBytes(client.frame(new MetadataRequestData(), 12));
+    client.write(both.toByteArray());
+
+    client.receive(ListGroupsResponseData.class);
+    assertThat(client.isClosedByBroker()).isTrue();
+  }
+
   private KafkaServer start() {
     var config =
         ProtocolConfig.from(
@@ -157,6 +183,13 @@ class SignInTest {
         request ->
             completedFuture(
                 new MetadataResponseData().setClusterId(request.session().principal().getName())));
+    apis.register(
+        ApiKeys.LIST_GROUPS,
+        AbstractRequest.class,
+        request ->
+            duringLongPoll
+                .thenAccept(Runnable::run)
+                .thenApply(done -> new ListGroupsResponseData()));
     SaslExchange byName =
         message ->
             supplyAsync(

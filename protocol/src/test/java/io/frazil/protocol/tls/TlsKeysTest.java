@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
@@ -145,7 +146,8 @@ class TlsKeysTest {
   }
 
   private TlsKeys load(Map<String, String> settings) {
-    return new TlsKeys(TlsConfig.from(settings).orElseThrow(), Clock.systemUTC(), meters);
+    return new TlsKeys(
+        TlsConfig.from(settings).orElseThrow(), Optional.empty(), Clock.systemUTC(), meters);
   }
 
   private void assertInUse(TestCa.Issued issued) {

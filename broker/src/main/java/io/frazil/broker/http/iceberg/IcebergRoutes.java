@@ -2,7 +2,6 @@ package io.frazil.broker.http.iceberg;
 
 import static io.javalin.http.HandlerType.DELETE;
 import static io.javalin.http.HandlerType.GET;
-import static io.javalin.http.HandlerType.HEAD;
 import static io.javalin.http.HandlerType.POST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -36,7 +35,6 @@ public final class IcebergRoutes {
     String everything = PATH + "/*";
     return List.of(
         new Route(GET, everything, Guard.PER_RESOURCE, handler),
-        new Route(HEAD, everything, Guard.PER_RESOURCE, handler),
         new Route(POST, everything, Guard.PER_RESOURCE, handler),
         new Route(DELETE, everything, Guard.PER_RESOURCE, handler));
   }

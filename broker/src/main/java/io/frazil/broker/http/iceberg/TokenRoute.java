@@ -13,7 +13,6 @@ import io.javalin.http.UnauthorizedResponse;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -35,8 +34,27 @@ public final class TokenRoute {
 
   private static void serve(Context request, HttpSignIn signIn) {
     request.header(Header.CACHE_CONTROL, "no-store");
-    // The parser of other forms would write an anonymous caller's upload to disk.
-    String grant = request.isFormUrlencoded() ? field(request, "grant_type") : "";
+    request.future(
+        () ->
+            FormReader.read(request)
+                .handle(
+                    (form, unreadable) -> {
+                      if (unreadable == null) {
+                        answer(request, form, signIn);
+                      } else {
+                        refuse(
+                            request,
+                            HttpStatus.BAD_REQUEST,
+                            "invalid_request",
+                            "Send a URL-encoded form of at most %d bytes."
+                                .formatted(FormReader.MAX_BYTES));
+                      }
+                      return request;
+                    }));
+  }
+
+  private static void answer(Context request, Map<String, String> form, HttpSignIn signIn) {
+    String grant = field(form, "grant_type");
     if (!grant.equals(CLIENT_CREDENTIALS) && !grant.equals(TOKEN_EXCHANGE)) {
       refuse(
           request,
@@ -47,7 +65,7 @@ public final class TokenRoute {
     }
     try {
       String token =
-          signIn.withSecret(request, (secrets, client) -> issue(request, secrets, client));
+          signIn.withSecret(request, (secrets, client) -> issue(request, form, secrets, client));
       request.json(
           Map.of(
               "access_token",
@@ -64,23 +82,24 @@ public final class TokenRoute {
   }
 
   /** Iceberg's Java client renews by exchange, and adds its credential once a token has expired. */
-  private static String issue(Context request, Authenticator secrets, InetAddress client) {
+  private static String issue(
+      Context request, Map<String, String> form, Authenticator secrets, InetAddress client) {
     Optional<HttpSignIn.NameAndSecret> basic = HttpSignIn.basic(request);
     if (basic.isPresent()) {
       return secrets.issueToken(basic.get().name(), basic.get().secret().value(), client);
     }
-    if (field(request, "grant_type").equals(TOKEN_EXCHANGE)) {
-      return secrets.renewToken(field(request, "subject_token"), client);
+    if (field(form, "grant_type").equals(TOKEN_EXCHANGE)) {
+      return secrets.renewToken(field(form, "subject_token"), client);
     }
-    String name = field(request, "client_id");
-    String secret = field(request, "client_secret");
+    String name = field(form, "client_id");
+    String secret = field(form, "client_secret");
     return name.isEmpty()
         ? secrets.renewToken(secret, client)
         : secrets.issueToken(name, secret, client);
   }
 
-  private static String field(Context request, String name) {
-    return Objects.requireNonNullElse(request.formParam(name), "");
+  private static String field(Map<String, String> form, String name) {
+    return form.getOrDefault(name, "");
   }
 
   private static void refuse(Context request, HttpStatus status, String error, String why) {

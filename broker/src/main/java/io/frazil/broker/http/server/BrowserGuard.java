@@ -43,7 +43,8 @@ final class BrowserGuard implements Handler {
               .formatted(HttpListener.ALLOWED_HOSTS, host));
     }
     String origin = request.header(Header.ORIGIN);
-    if (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host)) {
+    // The broker serves no pages, so one that seems to be its own has pointed its name at it.
+    if (origin != null) {
       throw new ForbiddenResponse("Web pages from " + origin + " may not call this broker.");
     }
   }

@@ -14,6 +14,8 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.http.ContentType;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
 import io.javalin.http.Header;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
@@ -114,9 +116,7 @@ public final class HttpServer implements AutoCloseable {
       JavalinConfig config, HttpSignIn signIn, List<Route> routes, Supplier<Access> access) {
     config.routes.before(request -> request.header(Header.X_CONTENT_TYPE_OPTIONS, "nosniff"));
     for (Route route : routes) {
-      config.routes.addHttpHandler(
-          route.method(),
-          route.path(),
+      Handler guarded =
           request -> {
             KafkaPrincipal principal =
                 route.guard().equals(Guard.OPEN)
@@ -125,7 +125,12 @@ public final class HttpServer implements AutoCloseable {
             var caller = new Caller(access, principal, HttpSignIn.client(request));
             route.guard().check(request, caller);
             route.handler().handle(request, caller);
-          });
+          };
+      config.routes.addHttpHandler(route.method(), route.path(), guarded);
+      if (route.method().equals(HandlerType.GET)) {
+        // Javalin would answer 200 without asking the route, even for a broker that is not ready.
+        config.routes.head(route.path(), guarded);
+      }
     }
     config.routes.exception(HttpResponseException.class, HttpServer::refuse);
     config.routes.exception(

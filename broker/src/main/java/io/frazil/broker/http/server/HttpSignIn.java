@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.frazil.broker.settings.ProcessConfig;
 import io.frazil.broker.signin.Authenticator;
+import io.frazil.protocol.log.ThrottledLog;
 import io.frazil.protocol.signin.Identity;
 import io.frazil.protocol.signin.TryLaterException;
 import io.frazil.protocol.tls.TlsKeys;
@@ -17,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.cert.X509Certificate;
+import java.time.Clock;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -43,17 +45,20 @@ public final class HttpSignIn {
   private final boolean admitsAnonymous;
   private final boolean takesSecrets;
   private final Counter failures;
+  private final ThrottledLog log;
 
   public HttpSignIn(
       Supplier<Authenticator> authenticator,
       Optional<TlsKeys> tls,
       boolean admitsAnonymous,
       boolean takesSecrets,
+      Clock clock,
       MeterRegistry meters) {
     this.authenticator = authenticator;
     this.tls = tls;
     this.admitsAnonymous = admitsAnonymous;
     this.takesSecrets = takesSecrets;
+    log = new ThrottledLog(clock, LOG::warn);
     failures = meters.counter("frazil.http.signin.failures");
   }
 
@@ -130,8 +135,7 @@ public final class HttpSignIn {
     } catch (AuthenticationException e) {
       String why = String.valueOf(e.getMessage());
       failures.increment();
-      LOG.warn(
-          "An HTTP sign-in from {} failed: {}", client(request), why.replaceAll("\\p{Cc}", "?"));
+      log.write("An HTTP sign-in from {} failed: {}", client(request).getHostAddress(), why);
       throw unauthorized(request, why);
     } catch (TryLaterException e) {
       failures.increment();

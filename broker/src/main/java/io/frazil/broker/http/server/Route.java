@@ -6,7 +6,7 @@ import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 
 /**
- * One thing that HTTP clients can ask for.
+ * One thing that HTTP clients can ask for. A route for GET serves HEAD too.
  *
  * @param path in Javalin's notation
  */

@@ -1,0 +1,2 @@
+/** Logging of what clients do wrong. */
+package io.frazil.protocol.log;
