@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.frazil.testkit.FrazilProcess;
+import io.frazil.testkit.aws.FakeAws;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -13,26 +14,49 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Trino reads what awkward records become, from a broker on its default local directory. */
+/** Trino reads what awkward records become, in the default local directory and S3 Tables. */
 @Tag("full")
+@ParameterizedClass
+@EnumSource(TrinoReadsIT.Place.class)
 class TrinoReadsIT {
+  enum Place {
+    LOCAL_DISK,
+    S3_TABLES
+  }
+
+  private static FakeAws aws;
   private static FrazilProcess broker;
   private static TrinoTables trino;
 
-  @BeforeAll
-  static void start() {
-    broker = Deployments.launch(Map.of());
-    trino = TrinoTables.onLocalDisk(broker.awaitReady());
+  @Parameter Place place;
+
+  @BeforeParameterizedClassInvocation
+  static void start(Place place) {
+    if (place == Place.S3_TABLES) {
+      aws = FakeAws.withS3Tables();
+      broker = Deployments.launch(Deployments.onAws(aws)).awaitReady();
+      trino = TrinoTables.onAws(aws);
+    } else {
+      broker = Deployments.launch(Map.of());
+      trino = TrinoTables.onLocalDisk(broker.awaitReady());
+    }
   }
 
-  @AfterAll
-  static void stop() {
+  @AfterParameterizedClassInvocation
+  static void stop(Place place) {
     broker.close();
+    if (place == Place.S3_TABLES) {
+      aws.close();
+      assertThat(aws.refusals()).isEmpty();
+    }
   }
 
   @Test
