@@ -15,7 +15,7 @@ class WalConfigTest {
   void theRequestBudgetFollowsTheStoreUnlessSet() {
     Map<String, String> s3 = Map.of("storage.url", "s3://b", "metadata.url", "jdbc:sqlite:x");
     assertThat(WalConfig.from(s3, DATA).append().putsPerSecond()).isEqualTo(10);
-    assertThat(WalConfig.from(Map.of(), DATA).append().putsPerSecond()).isEqualTo(50);
+    assertThat(WalConfig.from(Map.of(), DATA).append().putsPerSecond()).isEqualTo(20);
     assertThat(WalConfig.from(Map.of("wal.puts.per.second", "3"), DATA).append().putsPerSecond())
         .isEqualTo(3);
     assertThatThrownBy(() -> WalConfig.from(Map.of("wal.puts.per.second", "0"), DATA))
