@@ -2,6 +2,7 @@ package io.frazil.lakehouse.fence;
 
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -63,6 +64,8 @@ public final class FencedOperations implements TableOperations {
     try {
       catalog.commit(base, amended);
       pinned = catalog.current();
+      // Iceberg's REST client leaves this to the server, which need not do it.
+      CatalogUtil.deleteRemovedMetadataFiles(io(), base, pinned);
     } catch (RuntimeException e) {
       // Iceberg neither retries nor cleans up after an exception of a type it does not know.
       throw new UnconfirmedCommitException(tableName, e);
