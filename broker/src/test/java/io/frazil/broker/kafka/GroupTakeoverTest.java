@@ -123,6 +123,8 @@ class GroupTakeoverTest {
       members.join(topic.name());
       members.pollUntilShares(1, 1);
       TopicPartition own = member.assignment().iterator().next();
+      // Or the client would answer committed() from a fetch that poll() left in flight.
+      assertThat(member.position(own)).isZero();
       int generation = member.groupMetadata().generationId();
 
       first.close();

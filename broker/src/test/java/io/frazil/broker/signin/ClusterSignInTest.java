@@ -62,11 +62,15 @@ class ClusterSignInTest {
 
     for (var way : ways.entrySet()) {
       try (Admin admin = Admin.create(way.getValue())) {
-        assertThat(admin.describeCluster().nodes().get())
-            .map(node -> node.host() + ":" + node.port())
-            .containsExactlyInAnyOrder(
-                new Clients(first).listener(way.getKey()).hostAndPort(),
-                clients.listener(way.getKey()).hostAndPort());
+        // The first broker learns of the second at its next heartbeat.
+        await()
+            .untilAsserted(
+                () ->
+                    assertThat(admin.describeCluster().nodes().get())
+                        .map(node -> node.host() + ":" + node.port())
+                        .containsExactlyInAnyOrder(
+                            new Clients(first).listener(way.getKey()).hostAndPort(),
+                            clients.listener(way.getKey()).hostAndPort()));
       }
     }
     assertThat(Clients.nameOverKafka(clients.kafka("INSIDE"))).isEqualTo("ANONYMOUS");
