@@ -9,14 +9,8 @@ admin:
   secretName: frazil-admin
 tls:
   secretName: frazil-tls
+  # Needs cert-manager. Leave it out if you make the secret yourself.
   issuerRef: {name: my-ca, kind: ClusterIssuer}
 serviceAccount:
   annotations:
     eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/frazil
-podMonitor:
-  enabled: true
-  secretName: frazil-metrics
-settings:
-  log.retention.ms: 86400000
-  auto.create.topics.enable: false
-  ssl.principal.mapping.rules: 'RULE:^CN=(\w+).*$/$1/'
