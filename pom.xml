@@ -454,6 +454,7 @@
             </environmentVariables>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <frazil.checkout>${maven.multiModuleProjectDirectory}</frazil.checkout>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
@@ -474,6 +475,7 @@
             </environmentVariables>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <frazil.checkout>${maven.multiModuleProjectDirectory}</frazil.checkout>
               <frazil.version>${project.version}</frazil.version>
