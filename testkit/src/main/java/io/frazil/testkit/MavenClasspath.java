@@ -1,8 +1,12 @@
 package io.frazil.testkit;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,7 +25,10 @@ public final class MavenClasspath {
 
   /** Resolves the POM that is the resource {@code pomResource} beside {@code owner}. */
   public static synchronized String resolve(Class<?> owner, String pomResource) {
-    try {
+    try (FileChannel turn =
+        FileChannel.open(Checkout.cache("classpaths").resolve("lock"), CREATE, WRITE)) {
+      // Tests run in two JVMs, and two Mavens must not download the same file.
+      turn.lock();
       byte[] pom = Checkout.resource(owner, pomResource);
       Path cached = Checkout.cache("classpaths").resolve(UUID.nameUUIDFromBytes(pom) + ".txt");
       if (!Files.exists(cached) || !allPresent(Files.readString(cached))) {
