@@ -5,6 +5,7 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.PatternLimit;
 import io.frazil.broker.security.Right;
 import io.frazil.wal.membership.Member;
 import io.frazil.wal.membership.Membership;
@@ -23,14 +24,6 @@ import org.apache.kafka.common.requests.ListTransactionsRequest;
 
 /** ListTransactions. Clients ask every broker and add up the answers, so each lists a share. */
 public final class ListTransactionsHandler {
-  private static final int MAX_PATTERN_CHARS = 1000;
-
-  /** Compiling a pattern writes its counted repeats out, and nested ones multiply. */
-  private static final double MAX_EXPANDED_CHARS = 1_000_000;
-
-  private static final java.util.regex.Pattern REPEAT =
-      java.util.regex.Pattern.compile("\\{(?:\\d+,)?(\\d+),?}");
-
   private final TransactionReports reports;
   private final Membership membership;
   private final Clock clock;
@@ -86,24 +79,12 @@ public final class ListTransactionsHandler {
   }
 
   private static Predicate<String> matcherOf(String pattern) {
-    if (pattern.length() > MAX_PATTERN_CHARS || expandedChars(pattern) > MAX_EXPANDED_CHARS) {
-      throw new InvalidRegularExpression(
-          "The pattern is too long, or has too many counted repeats.");
-    }
+    PatternLimit.check(pattern);
     try {
       return pattern.isEmpty() ? id -> true : Pattern.compile(pattern)::matches;
     } catch (PatternSyntaxException e) {
       throw new InvalidRegularExpression(e.getMessage());
     }
-  }
-
-  /** At most: it takes every repeat to enclose all else. */
-  private static double expandedChars(String pattern) {
-    return REPEAT
-        .matcher(pattern)
-        .results()
-        .mapToDouble(count -> Math.max(1, Double.parseDouble(count.group(1))))
-        .reduce(pattern.length(), (product, count) -> product * count);
   }
 
   private static boolean isUnknown(String state) {

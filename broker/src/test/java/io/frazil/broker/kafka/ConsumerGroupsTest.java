@@ -143,6 +143,15 @@ class ConsumerGroupsTest {
   }
 
   @Test
+  void aPatternThatWouldFillTheHeapIsRefused() {
+    try (var members = members("consumer")) {
+      members.add(Map.of()).subscribe(new SubscriptionPattern("((a{1000}){1000}){1000}"));
+
+      assertThatThrownBy(() -> members.pollUntilShares(1)).hasMessageContaining("counted repeats");
+    }
+  }
+
+  @Test
   void offsetsKeepTheirMetadataAndCanBeAlteredAndDeleted() throws Exception {
     var offset = new OffsetAndMetadata(7, Optional.of(0), "größe \0 😀");
     alter(first, offset);

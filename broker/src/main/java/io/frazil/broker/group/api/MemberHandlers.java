@@ -7,11 +7,13 @@ import io.frazil.broker.cluster.TopicRef;
 import io.frazil.broker.group.CallContext;
 import io.frazil.broker.group.Groups;
 import io.frazil.broker.security.Caller;
+import io.frazil.broker.security.PatternLimit;
 import io.frazil.broker.security.Right;
 import io.frazil.protocol.api.Request;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.errors.InvalidRegularExpression;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.HeartbeatRequestData;
@@ -100,6 +102,15 @@ public final class MemberHandlers {
   public CompletableFuture<ConsumerGroupHeartbeatResponseData> consumerHeartbeat(
       Request<ConsumerGroupHeartbeatRequest> request, Caller caller) {
     ConsumerGroupHeartbeatRequestData data = request.body().data();
+    try {
+      PatternLimit.check(Objects.requireNonNullElse(data.subscribedTopicRegex(), ""));
+    } catch (InvalidRegularExpression refused) {
+      // Kafka's own error reply to this request leaves the message out.
+      return CompletableFuture.completedFuture(
+          new ConsumerGroupHeartbeatResponseData()
+              .setErrorCode(Errors.INVALID_REGULAR_EXPRESSION.code())
+              .setErrorMessage(refused.getMessage()));
+    }
     List<String> topics = Objects.requireNonNullElse(data.subscribedTopicNames(), List.of());
     topics.forEach(topic -> caller.require(Right.onTopic(DESCRIBE, topic)));
     return finder
